@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -31,9 +30,6 @@ type Options struct {
 	Prefix  string   // of C symbols, macros and files, and the Python module's name
 	Package string   // the Go package's name; the prefix by default
 	Bundle  bool     // one set of files for all the specs, and no folder for each
-
-	// Templates replaces the embedded templates, for testing changes to them.
-	Templates fs.FS
 }
 
 var prefixRE = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -71,11 +67,7 @@ func Generate(specs []*spec.Spec, options Options) ([]File, error) {
 	if err = errors.Join(err, checkDistinct(specs)); err != nil {
 		return nil, err
 	}
-	source := options.Templates
-	if source == nil {
-		source = templates.FS
-	}
-	r, err := render.New(source, resolved)
+	r, err := render.New(templates.FS, resolved)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ extends: "3.14"
 python: "3.14t"
 
 exports:
+  PyCriticalSection_Begin: guards a function while it is copied
+  PyCriticalSection_End: guards a function while it is copied
   PyDict_GetItemRef: reads a dict that other threads may change
   PyMutex_Lock: serialises installing the hook
   PyMutex_Unlock: serialises installing the hook

@@ -108,7 +108,11 @@ func (b builder) buildStruct(tree *node, s Struct) Struct {
 		case len(holders) == 0 && rolesKnown:
 			b.errs.Addf(s.Pos, "no %s field has the role %q (%s)", s.Key, role.Name, role.Doc)
 		case len(holders) > 1:
-			b.errs.Addf(holders[1].Pos, "%s and %s both have the role %q; set the one that is gone to null",
+			blamed := holders[1]
+			if holders[0].Pos.File == tree.pos.File && blamed.Pos.File != tree.pos.File {
+				blamed = holders[0] // It is in the file that the user is editing.
+			}
+			b.errs.Addf(blamed.Pos, "%s and %s both have the role %q; set the one that is gone to null",
 				holders[0].Name, holders[1].Name, role.Name)
 		}
 	}

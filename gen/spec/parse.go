@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -60,42 +60,10 @@ func parse(file string, data []byte, errs *Errors) *node {
 	return n
 }
 
-var (
-	yamlErrorRE = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	anchorRE    = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	// An unquoted value that starts with a YAML indicator or holds ": ".
-	unquotedRE = regexp.MustCompile(`^\s*\w+:\s+([&*!].*|[^\s"'{\[#][^#]*:\s.*)$`)
-	// What follows "&name" when the "&" was C's and not YAML's.
-	operatorRE = regexp.MustCompile(`^([-+] |[+=!<>?&|/%^.\[])`)
-)
+// What follows "&name" when the "&" was C's and not YAML's.
+var operatorRE = regexp.MustCompile(`^([-+] |[+=!<>?&|/%^.\[])`)
 
-// locate gives a position to an error from the YAML parser, and advice if its
-// likely cause is C that needs quotes.
-func locate(file, source string, err error) Error {
-	e := Error{Pos{File: file, Line: 1}, err.Error()}
-	if m := yamlErrorRE.FindStringSubmatch(e.Message); m != nil {
-		line, _ := strconv.Atoi(m[1]) // The parser leaves line 1 out.
-		e.Line, e.Message = max(line, 1), m[2]
-	}
-	lines := strings.Split(source, "\n")
-	if m := anchorRE.FindStringSubmatch(e.Message); m != nil {
-		use := regexp.MustCompile(`^(?:[^#]*[\s\[{,])?(\*` + regexp.QuoteMeta(m[1]) + `)(?:[^\w-]|$)`)
-		for i, line := range lines {
-			if at := use.FindStringSubmatchIndex(line); at != nil {
-				e.Line, e.Column = i+1, at[2]+1
-				break
-			}
-		}
-		e.Message = `YAML reads a leading "*" as an alias, and no anchor is named ` +
-			strconv.Quote(m[1]) + "; define it, or " + quoteAdvice
-	} else if e.Line <= len(lines) {
-		if at := unquotedRE.FindStringSubmatchIndex(lines[e.Line-1]); at != nil {
-			e.Column = at[2] + 1
-			e.Message += "; if this is C, " + quoteAdvice
-		}
-	}
-	return e
-}
+var coreTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!map", "!!seq"}
 
 // A converter turns the parser's tree into nodes. Decoding into Go values
 // instead would read 3.10 as 3.1 and NULL as nothing.
@@ -122,7 +90,7 @@ func (c *converter) convert(y *yaml.Node) *node {
 		c.open[y.Alias] = true
 		defer delete(c.open, y.Alias)
 		return c.convert(y.Alias)
-	case y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!"):
+	case y.Style&yaml.TaggedStyle != 0 && !slices.Contains(coreTags, y.Tag):
 		n.reject(c.errs, `YAML reads a leading "!" as a tag; %s`, quoteAdvice)
 	case y.Kind == yaml.MappingNode:
 		c.convertMap(n, y)

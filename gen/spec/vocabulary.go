@@ -47,7 +47,7 @@ type Accessor struct {
 	Result   string
 	Params   []string // C declarations, such as "int depth"
 	Doc      string
-	Part     string // the first part that calls it
+	Part     string // the first part that calls it; empty for every part
 	Optional bool   // needed only by the strategies that name it
 	Default  string
 }
@@ -85,7 +85,7 @@ var accessors = []Accessor{
 		Doc: "The dict of names in f_locals that have no slot, borrowed, or NULL."},
 	{Name: "current_frame", Result: "_PyInterpreterFrame *", Params: []string{threadParam}, Part: "traceback",
 		Doc: "The thread's innermost frame, or NULL."},
-	{Name: "attached_thread", Result: "PyThreadState *", Part: "traceback",
+	{Name: "attached_thread", Result: "PyThreadState *",
 		Doc: "The caller's thread state if it holds the GIL, else NULL."},
 	{Name: "c_recursion_counter", Result: "int *", Params: []string{threadParam}, Part: "hook", Optional: true,
 		Doc: "The count of nested C calls that the thread has left."},

@@ -36,7 +36,8 @@ import (
 type Frame struct {
 	object *Object // for FrameOf; such a frame can move
 
-	raw    atomic.Pointer[C.struct__PyInterpreterFrame]
+	raw    *C.struct__PyInterpreterFrame
+	gone   atomic.Bool
 	thread *C.PyThreadState
 }
 
@@ -74,14 +75,13 @@ func WithFrame(function, namespace *Object, fn func(*Frame) error) error {
 
 // lend passes fn a Frame that is usable until it returns.
 func lend(raw *C.struct__PyInterpreterFrame, fn func(*Frame)) {
-	f := &Frame{thread: C.PyThreadState_Get()}
-	f.raw.Store(raw)
-	defer f.raw.Store(nil)
+	f := &Frame{raw: raw, thread: C.PyThreadState_Get()}
+	defer f.gone.Store(true)
 	fn(f)
 }
 
 func (f *Frame) resolve(s *session) *C.struct__PyInterpreterFrame {
-	raw := f.raw.Load()
+	raw := f.raw
 	switch {
 	case f.object != nil:
 		if ref := s.use(f.object); s.ok() {
@@ -89,7 +89,7 @@ func (f *Frame) resolve(s *session) *C.struct__PyInterpreterFrame {
 				s.fail(takeException())
 			}
 		}
-	case raw == nil:
+	case raw == nil || f.gone.Load():
 		s.fail(ErrReleased)
 	case f.thread != C.PyThreadState_Get():
 		s.fail(errors.New("cpyshim: the frame belongs to another goroutine"))

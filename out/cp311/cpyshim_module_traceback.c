@@ -73,7 +73,9 @@ new_stack_frame(const cpyshim_symbol *symbol)
     return frame;
 }
 
-/* A list for each of `count` captures, which share one object per symbol. */
+/* A list for each of `count` captures, which share one object per symbol. The
+ * lists are hidden from the collector until all are made, since a collection
+ * on the way would visit them again and again. */
 static PyObject *
 list_stacks(const cpyshim_symbol_table *table, size_t count)
 {
@@ -88,6 +90,9 @@ list_stacks(const cpyshim_symbol_table *table, size_t count)
         made++;
     }
     PyObject *stacks = made == table->symbol_count ? PyList_New(0) : NULL;
+    if (stacks != NULL) {
+        PyObject_GC_UnTrack(stacks);
+    }
     for (size_t i = 0; stacks != NULL && i < count; i++) {
         const uint32_t *indices = table->indices + table->starts[i];
         PyObject *stack = PyList_New((Py_ssize_t)(table->starts[i + 1] - table->starts[i]));
@@ -97,7 +102,16 @@ list_stacks(const cpyshim_symbol_table *table, size_t count)
         if (stack == NULL || PyList_Append(stacks, stack) < 0) {
             Py_CLEAR(stacks);
         }
+        else {
+            PyObject_GC_UnTrack(stack);
+        }
         Py_XDECREF(stack);
+    }
+    if (stacks != NULL) {
+        for (size_t i = 0; i < count; i++) {
+            PyObject_GC_Track(PyList_GET_ITEM(stacks, i));
+        }
+        PyObject_GC_Track(stacks);
     }
     while (made-- > 0) {
         Py_DECREF(frames[made]);

@@ -36,6 +36,7 @@ release_record(hook_thread *thread)
     thread->mode = thread->backend = NULL;
     thread->mode_policy = CPYSHIM_SKIP;
     thread->imposed = 0;
+    thread->stack = (stack_range){0};
     cpyshim_hook_update(thread);
     STORE(thread->id, 0);
     Py_XDECREF(mode);

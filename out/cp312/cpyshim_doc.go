@@ -8,7 +8,8 @@
 // Call [Start] or [Attach] first. Any goroutine may then call any function:
 // each one pins the goroutine to its thread and takes the GIL while it runs.
 // A Python exception is returned as an [*Error]. An error or a panic in a Go
-// function that Python called becomes a Python exception.
+// function that Python called becomes a Python exception; [runtime.Goexit]
+// in one ends the process.
 //
 // CGO_CFLAGS and CGO_LDFLAGS choose the interpreter.
 package cpyshim

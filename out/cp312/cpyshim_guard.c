@@ -193,13 +193,10 @@ cpyshim_check_init(guard_check *check, PyObject *object, PyCodeObject *code)
         return;
     }
     PyObject *name = PyTuple_GET_ITEM(guard->path, 0);
-    if (!(code->co_flags & CO_OPTIMIZED)) {
-        check->place = IN_NAMESPACE;
-    }
-    else if ((check->index = find_slot(code, 0, parameter_count(code), name, 0)) >= 0) {
-        check->place = IN_PARAMETER;
-    }
-    else {
+    check->namespace_first = !(code->co_flags & CO_OPTIMIZED);
+    check->index = find_slot(code, 0, parameter_count(code), name, 0);
+    check->place = IN_PARAMETER;
+    if (check->index < 0) {
         check->index = find_slot(code, first_free_slot(code), code->co_nfreevars, name, 0);
         check->place = check->index >= 0 ? IN_CLOSURE : IN_GLOBALS;
     }
@@ -260,13 +257,15 @@ static PyObject *
 read_name(const guard_check *check, guard_scope *scope, PyObject *name)
 {
     _PyInterpreterFrame *frame = scope->frame;
-    if (check->place == IN_GLOBALS) {
-        return read_global(scope, name);
-    }
-    if (check->place == IN_NAMESPACE) {
+    if (check->namespace_first) {
         PyObject *mapping = frame ? frame->f_locals : scope->locals;
         PyObject *value = mapping ? read_item(mapping, name) : NULL;
-        return value || PyErr_Occurred() ? value : read_global(scope, name);
+        if (value != NULL || PyErr_Occurred()) {
+            return value;
+        }
+    }
+    if (check->place == IN_GLOBALS) {
+        return read_global(scope, name);
     }
     if (frame == NULL) {
         return read_item(scope->locals, name);

@@ -52,16 +52,43 @@ cpyshim_hook_update(hook_thread *thread)
     }
 }
 
+/* A callback leads to its module's globals, by a path that the collector cannot
+ * see. Unless we let go before modules are torn down, their objects are never
+ * finalized, and their files never flushed. */
+static PyObject *
+release_before_exit(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(args))
+{
+    Py_DECREF(cpyshim_set_eval_frame(Py_None));
+    cpyshim_lookup_stop();
+    cpyshim_reset();
+    Py_RETURN_NONE;
+}
+
+static int
+register_exit_handler(void)
+{
+    static PyMethodDef method = {"cpyshim_exit", release_before_exit, METH_NOARGS, NULL};
+    PyObject *atexit = PyImport_ImportModule("atexit");
+    if (atexit == NULL) {
+        return -1;
+    }
+    PyObject *result = PyObject_CallMethod(atexit, "register", "N", PyCFunction_New(&method, NULL));
+    Py_DECREF(atexit);
+    Py_XDECREF(result);
+    return result ? 0 : -1;
+}
+
 int
 cpyshim_hook_start(void)
 {
     if (cpyshim_policy_start() < 0 || cpyshim_guard_start() < 0
         || cpyshim_entry_start() < 0 || cpyshim_listing_start() < 0
-        || cpyshim_view_start() < 0 || cpyshim_reason_start() < 0)
+        || cpyshim_view_start() < 0 || cpyshim_reason_start() < 0
+        || cpyshim_cache_start() < 0)
     {
         return -1;
     }
-    return cpyshim_cache_start();
+    return register_exit_handler();
 }
 
 void
@@ -133,16 +160,16 @@ evaluate_with_mode(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag,
 {
     cache_entry *entry = NULL;
     int policy = thread->mode_policy | thread->imposed | OWN_POLICY(policy_of(frame));
-    if (!(policy & CPYSHIM_SKIP) && !throwflag && frame_is_fresh(frame)
-        && cpyshim_lookup(thread, frame, policy, &entry) < 0)
-    {
+    bool eligible = !(policy & CPYSHIM_SKIP) && !throwflag && frame_is_fresh(frame);
+    if (eligible && cpyshim_lookup(thread, frame, policy, &entry) < 0) {
         cpyshim_frame_discard(ts, frame);
         return NULL;
     }
     int imposed = thread->imposed;
     thread->imposed |= CALLEE_POLICY(policy_of(frame));
     PyObject *result = entry ? run_entry(ts, frame, entry)
-                             : LOAD(next_evaluator)(ts, frame, throwflag);
+                       : eligible ? cpyshim_frame_proceed(ts, frame, LOAD(next_evaluator))
+                       : LOAD(next_evaluator)(ts, frame, throwflag);
     thread->imposed = imposed;
     Py_XDECREF(entry);
     return result;

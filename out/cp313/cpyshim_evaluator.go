@@ -36,7 +36,7 @@ evaluate(PyThreadState *ts, struct _PyInterpreterFrame *frame, int throwflag)
         return operand;
     }
     PyObject *result = kind == ACTION_PROCEED
-        ? next_evaluator(ts, frame, 0)
+        ? cpyshim_frame_proceed(ts, frame, next_evaluator)
         : cpyshim_eval_code(ts, frame, (PyCodeObject *)operand, next_evaluator);
     Py_DECREF(operand);
     return result;

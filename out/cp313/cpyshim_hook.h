@@ -120,7 +120,7 @@ HIDDEN extern blocking_lock cpyshim_setup_lock;
 /* --- Guards ------------------------------------------------------------- */
 
 typedef enum {
-    IN_PARAMETER, IN_CLOSURE, IN_NAMESPACE, IN_GLOBALS,
+    IN_PARAMETER, IN_CLOSURE, IN_GLOBALS,
     ALL_LOCALS,  /* the guard takes a dict of them */
 } source_place;
 
@@ -133,6 +133,7 @@ typedef struct {
     int index;        /* among the parameters, or in the closure */
     bool of_type;
     bool inlinable;   /* it compares a parameter's address, and no more */
+    bool namespace_first;  /* as in module and class code */
     source_place place;
     PyObject *guard;  /* borrowed: a guard object, or any callable */
 } guard_check;

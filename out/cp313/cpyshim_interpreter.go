@@ -91,13 +91,23 @@ var lifecycle struct {
 	status chan error
 }
 
+// lockLifecycle waits without the GIL, which the lock's holder may need.
+func lockLifecycle() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if C.cpyshim_holds_gil() != 0 {
+		defer C.PyEval_RestoreThread(C.PyEval_SaveThread())
+	}
+	lifecycle.Lock()
+}
+
 // Start starts Python, or attaches to it if it is already running. Later calls
 // do nothing. Python cannot be started again after [Stop].
 func Start() error { return StartWith(Config{}) }
 
 // StartWith is [Start] with a configuration.
 func StartWith(config Config) error {
-	lifecycle.Lock()
+	lockLifecycle()
 	defer lifecycle.Unlock()
 	if lifecycle.begun || C.Py_IsInitialized() != 0 {
 		return attach()
@@ -161,7 +171,7 @@ func (c Config) executable() string {
 
 // Attach joins an interpreter that something else has started and will stop.
 func Attach() error {
-	lifecycle.Lock()
+	lockLifecycle()
 	defer lifecycle.Unlock()
 	return attach()
 }
@@ -193,7 +203,7 @@ func attach() error {
 // Stop ends the interpreter that [Start] started. It fails while any goroutine
 // is calling Python.
 func Stop() error {
-	lifecycle.Lock()
+	lockLifecycle()
 	stop, status := lifecycle.stop, lifecycle.status
 	var err error
 	switch {

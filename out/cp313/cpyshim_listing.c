@@ -126,9 +126,10 @@ cpyshim_entry_check(PyObject *object, PyObject *locals, PyObject *globals)
         return -1;
     }
     for (Py_ssize_t i = 0; globals == NULL && i < Py_SIZE(attempt.entry); i++) {
-        if (attempt.entry->checks[i].place == IN_GLOBALS) {
+        const guard_check *check = &attempt.entry->checks[i];
+        if (check->place == IN_GLOBALS && !check->namespace_first) {
             PyErr_Format(PyExc_ValueError, "the guard '%S' needs globals, and none were given",
-                         attempt.entry->checks[i].guard);
+                         check->guard);
             return -1;
         }
     }

@@ -166,5 +166,8 @@ start_runtime(void)
 int
 cpyshim_init(void)
 {
-    return cpyshim_check_interpreter() < 0 ? -1 : start_runtime();
+    if (cpyshim_check_interpreter() < 0 || cpyshim_detect_jit() < 0) {
+        return -1;
+    }
+    return start_runtime();
 }

@@ -32,6 +32,7 @@ type Object struct {
 var dropped struct {
 	sync.Mutex
 	refs []*C.PyObject
+	any  atomic.Bool
 }
 
 func adopt(ref *C.PyObject) *Object {
@@ -42,12 +43,17 @@ func adopt(ref *C.PyObject) *Object {
 			dropped.Lock()
 			defer dropped.Unlock()
 			dropped.refs = append(dropped.refs, ref)
+			dropped.any.Store(true)
 		}
 	})
 	return o
 }
 
 func releaseDropped() {
+	C.cpyshim_traceback_drain()
+	if !dropped.any.Swap(false) {
+		return
+	}
 	dropped.Lock()
 	refs := dropped.refs
 	dropped.refs = nil
@@ -55,7 +61,6 @@ func releaseDropped() {
 	for _, ref := range refs {
 		C.Py_DecRef(ref)
 	}
-	C.cpyshim_traceback_drain()
 }
 
 // NewObject converts a Go value. Given an *Object, it returns another reference.

@@ -39,14 +39,18 @@ static inline size_t
 walk_frames(_PyInterpreterFrame **cursor, cpyshim_raw_frame *buffer, size_t capacity)
 {
     _PyInterpreterFrame *frame = *cursor;
-    size_t count = 0;
-    for (; frame != NULL && count < capacity; frame = frame->previous) {
+    cpyshim_raw_frame *out = buffer;
+    for (size_t room = capacity; frame != NULL && room > 0;) {
+        /* Each step waits for this load, so it goes before the stores. */
+        _PyInterpreterFrame *previous = frame->previous;
         if (!UNLIKELY(frame_is_incomplete(frame))) {
-            buffer[count++] = capture_frame(frame);
+            *out++ = capture_frame(frame);
+            room--;
         }
+        frame = previous;
     }
     *cursor = frame;
-    return count;
+    return (size_t)(out - buffer);
 }
 
 size_t

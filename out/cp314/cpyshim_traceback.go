@@ -45,8 +45,9 @@ type CaptureOptions struct {
 // A Traceback is a stack that is not yet symbolized. Go's collector releases it
 // in time; [Traceback.Release] does so at once.
 type Traceback struct {
-	raw atomic.Pointer[C.cpyshim_traceback]
-	pcs []uintptr
+	raw      *C.cpyshim_traceback
+	released atomic.Bool
+	pcs      []uintptr
 }
 
 // Capture records the goroutine's stack. It never waits for the GIL: there are
@@ -66,8 +67,7 @@ func Capture(options CaptureOptions) (*Traceback, error) {
 	if raw == nil {
 		return nil, errors.New("cpyshim: out of memory")
 	}
-	t := new(Traceback)
-	t.raw.Store(raw)
+	t := &Traceback{raw: raw}
 	runtime.SetFinalizer(t, (*Traceback).Release)
 	if options.Kinds&KindGo != 0 {
 		t.pcs = callers(options.Limit)
@@ -91,17 +91,18 @@ func callers(limit int) []uintptr {
 
 // Release frees the capture, which no other goroutine may be using. It never
 // waits for the GIL, and works after Python has ended.
-func (t *Traceback) Release() { C.cpyshim_traceback_release(t.raw.Swap(nil)) }
+func (t *Traceback) Release() {
+	if t != nil && !t.released.Swap(true) {
+		C.cpyshim_traceback_release(t.raw)
+	}
+}
 
 func (s *session) traceback(t *Traceback) *C.cpyshim_traceback {
-	var raw *C.cpyshim_traceback
-	if t != nil {
-		raw = t.raw.Load()
-	}
-	if raw == nil {
+	if t == nil || t.raw == nil || t.released.Load() {
 		s.fail(ErrReleased)
+		return nil
 	}
-	return raw
+	return t.raw
 }
 
 // Equal reports whether two captures are of the same stack.

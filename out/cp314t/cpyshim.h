@@ -54,7 +54,11 @@ int cpyshim_holds_gil(void);
  *   - it calls cpyshim_frame_discard() and returns its own value, or NULL.
  *
  * A frame that is not fresh goes to the next evaluator, and is discarded only
- * in order to fail. */
+ * in order to fail.
+ *
+ * One that runs Python code, or releases the GIL, while it holds a fresh frame
+ * calls cpyshim_frame_pin() first, and cpyshim_frame_proceed() in place of the
+ * next evaluator. */
 
 /* Runs `replacement` in place of a fresh frame's code, through `next` (NULL
  * for the default evaluator). It consumes the frame, even when it fails.
@@ -69,10 +73,15 @@ PyObject *cpyshim_eval_code(PyThreadState *ts, struct _PyInterpreterFrame *frame
  * it. Keeps a pending exception. */
 void cpyshim_frame_discard(PyThreadState *ts, struct _PyInterpreterFrame *frame);
 
-/* Lets a fresh frame outlast a collection. An eval-frame function calls this
- * before it runs Python code or releases the GIL: on a free-threaded build,
- * the collector cannot see what a waiting frame refers to. */
+/* Lets a fresh frame outlast a collection. On a free-threaded build, the
+ * collector cannot see what a waiting frame refers to. */
 void cpyshim_frame_pin(struct _PyInterpreterFrame *frame);
+
+/* Runs a frame's own code through `next` (NULL for the default evaluator), even
+ * if its function's __code__ was assigned while it waited. CPython would size a
+ * generator by the new code and fill it from the old. Consumes the frame. */
+PyObject *cpyshim_frame_proceed(PyThreadState *ts, struct _PyInterpreterFrame *frame,
+                                _PyFrameEvalFunction next);
 
 /* Raises RecursionError when the C stack is nearly full. Under an eval-frame
  * function each Python call nests on that stack, so call this for each frame.

@@ -28,6 +28,8 @@
 #  pragma weak PyUnstable_Code_SetExtra  /* attaches a cache to a code object */
 #  pragma weak PyUnstable_Eval_RequestCodeExtraIndex  /* reserves a co_extra slot */
 #  pragma weak PyThreadState_GetUnchecked  /* tells who holds the GIL */
+#  pragma weak PyCriticalSection_Begin  /* guards a function while it is copied */
+#  pragma weak PyCriticalSection_End  /* guards a function while it is copied */
 #  pragma weak PyDict_GetItemRef  /* reads a dict that other threads may change */
 #  pragma weak PyMutex_Lock  /* serialises installing the hook */
 #  pragma weak PyMutex_Unlock  /* serialises installing the hook */

@@ -57,6 +57,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"strings"
 )
@@ -114,8 +115,7 @@ func raise(err error) {
 	var s session
 	defer s.close()
 	var exception *C.PyObject
-	var python *Error
-	if errors.As(err, &python) && python != nil {
+	if python := pythonErrorIn(err); python != nil {
 		exception = s.use(python.Exception)
 	}
 	if exception == nil {
@@ -132,14 +132,26 @@ func raise(err error) {
 	C.raise_exception(exception)
 }
 
+// pythonErrorIn survives an Unwrap method that panics, as a typed nil's may.
+func pythonErrorIn(err error) (python *Error) {
+	defer func() { _ = recover() }()
+	errors.As(err, &python)
+	return python
+}
+
 // answerPython runs a Go function that C has called. It returns a new reference
-// to the result, or else nil with an exception set: a panic must not unwind
-// through Python's frames.
+// to the result, or else nil with an exception set: nothing may unwind through
+// Python's frames.
 func answerPython(fn func(*session) *C.PyObject) (result *C.PyObject) {
 	var s session
+	returned := false
 	defer func() {
 		if value := recover(); value != nil {
 			s.err = fmt.Errorf("panic in Go: %v\n\n%s", value, debug.Stack())
+		} else if !returned {
+			// Goexit cannot be stopped, and leaves the interpreter corrupt.
+			fmt.Fprintf(os.Stderr, "cpyshim: runtime.Goexit (or t.Fatal) in a function that Python called\n\n%s", debug.Stack())
+			os.Exit(2)
 		}
 		if s.ok() {
 			C.Py_IncRef(result)
@@ -150,5 +162,8 @@ func answerPython(fn func(*session) *C.PyObject) (result *C.PyObject) {
 			raise(s.err)
 		}
 	}()
-	return fn(&s)
+	releaseDropped()
+	result = fn(&s)
+	returned = true
+	return result
 }

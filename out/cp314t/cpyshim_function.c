@@ -65,6 +65,8 @@ cpyshim_function_copy_mapped(PyFunctionObject *func, PyCodeObject *code,
     if (copy_dict_field(&copy->func_dict, func->func_dict) < 0) {
         goto error;
     }
+    PyCriticalSection section;
+    PyCriticalSection_Begin(&section, (PyObject *)func);
     Py_XSETREF(copy->func_builtins, Py_XNewRef(func->func_builtins));
     Py_XSETREF(copy->func_name, Py_XNewRef(func->func_name));
     Py_XSETREF(copy->func_qualname, Py_XNewRef(func->func_qualname));
@@ -75,6 +77,7 @@ cpyshim_function_copy_mapped(PyFunctionObject *func, PyCodeObject *code,
     Py_XSETREF(copy->func_annotations, Py_XNewRef(func->func_annotations));
     Py_XSETREF(copy->func_typeparams, Py_XNewRef(func->func_typeparams));
     Py_XSETREF(copy->func_annotate, Py_XNewRef(func->func_annotate));
+    PyCriticalSection_End(&section);
     return (PyObject *)copy;
 
 error:

@@ -52,6 +52,8 @@ cpyshim_check_interpreter(void)
     REQUIRE(PyUnstable_Code_SetExtra)
     REQUIRE(PyUnstable_Eval_RequestCodeExtraIndex)
     REQUIRE(PyThreadState_GetUnchecked)
+    REQUIRE(PyCriticalSection_Begin)
+    REQUIRE(PyCriticalSection_End)
     REQUIRE(PyDict_GetItemRef)
     REQUIRE(PyMutex_Lock)
     REQUIRE(PyMutex_Unlock)
@@ -171,5 +173,8 @@ start_runtime(void)
 int
 cpyshim_init(void)
 {
-    return cpyshim_check_interpreter() < 0 ? -1 : start_runtime();
+    if (cpyshim_check_interpreter() < 0 || cpyshim_detect_jit() < 0) {
+        return -1;
+    }
+    return start_runtime();
 }

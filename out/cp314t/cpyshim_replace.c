@@ -4,6 +4,24 @@
 
 #include "cpyshim_internal.h"
 
+static atomic_bool jit_is_enabled;
+
+int
+cpyshim_detect_jit(void)
+{
+    PyObject *jit = PySys_GetObject("_jit");
+    if (jit == NULL) {
+        return 0;
+    }
+    PyObject *answer = PyObject_CallMethod(jit, "is_enabled", NULL);
+    if (answer == NULL) {
+        return -1;
+    }
+    STORE(jit_is_enabled, answer == Py_True);
+    Py_DECREF(answer);
+    return 0;
+}
+
 static int
 check_same_kind(PyCodeObject *original, PyCodeObject *replacement)
 {
@@ -80,10 +98,11 @@ cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement)
         PyMem_Free(binding);
         return NULL;
     }
-    /* CPython sizes a generator by its function's code and not its frame's,
-     * and reads the closure by position. */
+    /* Generators and the JIT take a frame's shape from its function's code and
+     * not its own, and the closure is read by position. */
     binding->needs_function =
-        replacement->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR);
+        (replacement->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
+        || LOAD(jit_is_enabled);
     for (int i = 0; i < replacement->co_nfreevars; i++) {
         binding->needs_function |= cells[i] != i;
     }
@@ -150,4 +169,15 @@ cpyshim_eval_code(PyThreadState *ts, _PyInterpreterFrame *frame,
     PyObject *result = cpyshim_eval_shadow(ts, frame, replacement, binding, next);
     PyMem_Free(binding);
     return result;
+}
+
+PyObject *
+cpyshim_frame_proceed(PyThreadState *ts, _PyInterpreterFrame *frame,
+                      _PyFrameEvalFunction next)
+{
+    PyCodeObject *code = frame_code(frame);
+    if (frame_is_fresh(frame) && frame_function(frame)->func_code != (PyObject *)code) {
+        return cpyshim_eval_code(ts, frame, code, next);
+    }
+    return (next ? next : _PyEval_EvalFrameDefault)(ts, frame, 0);
 }

@@ -145,7 +145,7 @@ func (d *drafter) chooseStrategy(s spec.Strategy) {
 				inherited, strings.Join(choice.Exports, " and ")))
 		case choice.Name != inherited && available && len(choice.Exports) > 0:
 			d.set("strategies", s.Name, choice.Name)
-			header := d.py.FindHeader(`PyAPI_FUNC\(.*\)\s*`+choice.Exports[0]+`\(`)
+			header := d.py.FindHeader(`PyAPI_FUNC\(.*\)\s*` + choice.Exports[0] + `\(`)
 			if header != "" && d.parent.Includes.Get(header).Name == "" {
 				d.set("includes", header, choice.Exports[0])
 			}

@@ -27,7 +27,7 @@ evaluate(PyThreadState *ts, struct _PyInterpreterFrame *frame, int throwflag)
     }
     PyObject *result;
     if (answer == Py_None) {
-        result = next(ts, frame, 0);
+        result = cpyshim_frame_proceed(ts, frame, next);
     }
     else if (answer == NULL || PyTuple_Check(answer)) {
         cpyshim_frame_discard(ts, frame);

@@ -128,6 +128,8 @@ class TestCase(unittest.TestCase):
 
         def measure():
             collect()
+            # The attribute cache keeps thousands of the names that it has seen.
+            (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
             return shimtest.stack_top(), [sys.getrefcount(o) for o in objects]
 
         total = getattr(sys, "gettotalrefcount", int)
@@ -139,12 +141,13 @@ class TestCase(unittest.TestCase):
         self.assertLess(sys.getallocatedblocks() - blocks, times // 4 + 20)
         self.assertLess(abs(total() - references), times // 4 + 20)
 
-    def run_script(self, source):
+    def run_script(self, source, **environment):
         """Run source in a new interpreter, which must exit cleanly."""
         prelude = "import cpyshim, sys\nfrom support import *\n"
         done = subprocess.run(
             [sys.executable, "-c", prelude + textwrap.dedent(source)],
             cwd=os.path.dirname(__file__),
+            env={**os.environ, **environment},
             capture_output=True,
             text=True,
             check=False,

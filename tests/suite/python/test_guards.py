@@ -64,6 +64,14 @@ class GuardTest(TestCase):
             results = eval(original, {"x": 1}, {}), eval(original, {"x": 1}, {"x": 2})
         self.assertEqual(results, (1, 0))
 
+    def test_class_body_reads_its_free_variables(self):
+        make = define("def f(x):\n class C: y = x", x=1)
+        [body] = (c for c in make.__code__.co_consts if isinstance(c, types.CodeType))
+        backend = Backend(body, body, [type_is("x", int)])
+        with cpyshim.eval_frame(backend):
+            make(2), make(3), make("s")
+        self.assertEqual(backend.misses, [[], ["0/0: type(x) is int failed: got str"]])
+
     def test_bad_guards_are_refused(self):
         for source in ("", "a.", ".a", "a..b", "a[0]", "a b", "a\0"):
             self.assertRaises(ValueError, equals, source, 1)

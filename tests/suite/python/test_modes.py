@@ -20,6 +20,7 @@ from support import (
     pair,
     shimtest,
     since,
+    wide,
 )
 
 
@@ -209,6 +210,14 @@ class CallbackTest(TestCase):
 
         cpyshim.set_eval_frame(callback)
         self.assertEqual(f(), "default")
+
+    def test_generator_keeps_its_size_when_its_function_changes(self):
+        for intercept in (lambda _, action: cpyshim.eval_frame(action), evaluator):
+            f, small = wide(300, "yield v299"), define("def f(a): yield")
+            size = f(0).__sizeof__()
+            with intercept(f.__code__, lambda *_, f=f, g=small: setattr(f, "__code__", g.__code__)):
+                generator = f(0)
+            self.assertEqual((generator.__sizeof__(), list(generator)), (size, [0]))
 
     def test_closure_is_unchanged_after_its_locals_were_read(self):
         shared = 1

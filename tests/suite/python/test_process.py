@@ -56,6 +56,19 @@ class RecursionTest(TestCase):
 """
         self.assertEqual(self.outcomes(source), ["RecursionError"] * 2)
 
+    def test_new_thread_does_not_inherit_a_dead_ones_stack(self):
+        source = """
+    sys.setrecursionlimit(10**6)
+    call = cpyshim.eval_frame(cpyshim.RUN_ONLY)(g)
+    threading.stack_size(64 * 1024 * 1024)
+    in_threads(lambda: call(1))
+    threading.stack_size(512 * 1024)
+    for _ in range(127):  # The next thread reuses the first one's record.
+        in_threads(int)
+    in_threads(lambda: attempt(call, 100_000))
+"""
+        self.assertEqual(self.outcomes(source), ["RecursionError"])
+
 
 class ProcessTest(TestCase):
     def test_fork_keeps_the_cache_and_forgets_other_threads(self):
@@ -101,6 +114,30 @@ class ProcessTest(TestCase):
             entries, sys.late = cpyshim.cache_entries(f.__code__), Late()
         """
         self.assertEqual(self.run_script(source), "finalized")
+
+    def test_cache_does_not_keep_a_modules_objects_from_being_finalized(self):
+        source = """
+            class Last:
+                def __del__(self, write=os.write):
+                    write(1, b"finalized")
+            def f(): pass
+            def callback(frame):
+                return cpyshim.GuardedCode(frame.f_code)
+            last = Last()
+            cpyshim.set_eval_frame(callback)
+            f()
+        """
+        self.assertEqual(self.run_script(source), "finalized")
+
+    def test_hot_replacement_with_the_jit_on_where_there_is_one(self):
+        source = """
+            f = define("def f(n): return 0")
+            g = define("def f(n):\\n a = b = c = d = 0\\n for i in range(n): a += 1; b = a + c + d\\n return b")
+            for shadow in (False, True):
+                cpyshim.force_shadow_frames(shadow)
+                print(*map(cpyshim.eval_frame(Backend(f, g))(f), [20_000] * 2))
+        """
+        self.assertEqual(self.run_script(source, PYTHON_JIT="1"), "20000 20000\n" * 2)
 
     def test_subinterpreter_is_refused_clearly(self):
         source = """
