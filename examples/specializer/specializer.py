@@ -38,7 +38,9 @@ def rewrite(code: CodeType, known: dict[str, Any]) -> CodeType:
     """Return the code with those values built in."""
     tree = Specializer(known).visit(ast.parse(inspect.getsource(code)))
     module = compile(ast.unparse(tree), f"<{code.co_name} for {known}>", "exec")
-    return next(c for c in module.co_consts if isinstance(c, CodeType) and c.co_name == code.co_name)
+    return next(
+        c for c in module.co_consts if isinstance(c, CodeType) and c.co_name == code.co_name
+    )
 
 
 def specialize(function: Callable[..., Any], *names: str) -> cpyshim.eval_frame:

@@ -47,10 +47,8 @@ func (s *Spec) sections() []section {
 		opcodes = append(opcodes, Value{Name: "definitions", Text: strings.Join(s.Definitions, ", ")})
 	}
 	return []section{
-		{"python", Values{{Name: "target", Text: string(s.Target)}}, always("")},
 		{"frame.fields", s.Frame.values(), always("frame")},
 		{"function.fields", s.Function.values(), always("function")},
-		{"thread.fields", s.Thread.values(), always("")},
 		{"locals.kinds", s.Kinds, always("locals")},
 		{"strategies", s.Strategies, func(name string) string {
 			return strategies[slices.IndexFunc(strategies, func(s Strategy) bool { return s.Name == name })].Part
@@ -58,9 +56,11 @@ func (s *Spec) sections() []section {
 		{"accessors", s.Accessors, func(name string) string {
 			return accessors[slices.IndexFunc(accessors, func(a Accessor) bool { return a.Name == name })].Part
 		}},
+		{"thread.fields", s.Thread.values(), always("")},
 		{"opcodes", opcodes, always("opcodes")},
 		{"includes", s.Includes, always("")},
 		{"exports", s.Exports, always("")},
+		{"python", Values{{Name: "target", Text: string(s.Target)}}, always("")},
 	}
 }
 

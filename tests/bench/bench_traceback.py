@@ -38,7 +38,10 @@ def captures(depth, with_torch):
 
     results = measure(cases, rounds=21)
     label, cost = f"depth {depth}:", statistics.median(results["capture"])
-    report(f"{label} extract_stack / capture ({cost:.0f} ns)", ratio(results, "extract_stack", "capture"))
+    report(
+        f"{label} extract_stack / capture ({cost:.0f} ns)",
+        ratio(results, "extract_stack", "capture"),
+    )
     if with_torch:
         report(f"{label} PyTorch's capture / ours", ratio(results, "torch", "capture"), at_least=3)
         both = ratio(results, "torch symbolize", "symbolize")

@@ -153,7 +153,7 @@ func TestWhatIsMissingIsNamedWithItsCure(t *testing.T) {
 		{"env", "false", "", "does not run"},
 		{"test", pretending(t, py, "platform.python_implementation = lambda: 'PyPy'"), "", "is PyPy.*give a CPython"},
 		{"verify", pretending(t, py, "sysconfig.get_config_vars(); sys.version_info = (3, 40)"), "", `is not supported.*3\.11.*cpyshim draft`},
-		{"draft", pretending(t, py, "sysconfig.get_paths = lambda: dict(include='/none', platinclude='/none')"), "", `no C headers.*python3\.\d+-dev`},
+		{"draft", pretending(t, py, "sysconfig.get_config_vars().update(installed_base='/none', installed_platbase='/none')"), "", `no C headers.*python3\.\d+-dev`},
 		{"env", pretending(t, py, "sysconfig.get_config_vars()['LDVERSION'] = '0'"), "", "no shared libpython.*--enable-shared"},
 	} {
 		out := harness.NewShell(t, strings.Fields(c.env)...).Expect(2, "cpyshim", c.command, "-python", c.python)

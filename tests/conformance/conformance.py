@@ -27,7 +27,13 @@ def run(way, module):
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "outcome.json")
         done = subprocess.run(
-            [sys.executable, Path(__file__).resolve().with_name("run_module.py"), way, module, output],
+            [
+                sys.executable,
+                Path(__file__).resolve().with_name("run_module.py"),
+                way,
+                module,
+                output,
+            ],
             cwd=folder,
             capture_output=True,
             errors="replace",
@@ -35,7 +41,9 @@ def run(way, module):
             check=False,
         )
         if done.returncode != 0:
-            sys.exit(f"CRASH {module} ({way}): exit status {done.returncode}\n{done.stderr[-4000:]}")
+            sys.exit(
+                f"CRASH {module} ({way}): exit status {done.returncode}\n{done.stderr[-4000:]}"
+            )
         return json.loads(output.read_text())
 
 

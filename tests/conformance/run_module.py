@@ -57,7 +57,8 @@ def main(way, module, output):
         tests.run(result)
 
     failed = {
-        getattr(test, "test_case", test).id(): text for test, text in result.failures + result.errors
+        getattr(test, "test_case", test).id(): text
+        for test, text in result.failures + result.errors
     }
     outcome = {"run": result.testsRun, "failed": failed, "replaced": callback.frames_replaced()}
     with open(output, "w") as file:

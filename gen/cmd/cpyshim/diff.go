@@ -125,17 +125,18 @@ func diffSpecs(a, b *side, out *output) error {
 		}
 	}
 	changes := spec.Compare(a.spec, b.spec)
+	if len(changes) == 0 {
+		return nil
+	}
 	for len(changes) > 0 {
 		end := slices.IndexFunc(changes, func(c spec.Change) bool { return c.Section != changes[0].Section })
 		if end < 0 {
 			end = len(changes)
 		}
 		printSection(changes[:end], out)
-		if changes = changes[end:]; len(changes) == 0 {
-			return errFindings
-		}
+		changes = changes[end:]
 	}
-	return nil
+	return errFindings
 }
 
 func printSection(changes []spec.Change, out *output) {
@@ -150,13 +151,11 @@ func printSection(changes []spec.Change, out *output) {
 	}
 	out.printf("%s (touches %s)\n", changes[0].Section, strings.Join(parts, ", "))
 	for _, c := range changes {
-		switch {
-		case c.Old == "":
-			out.printf("  + %s: %s\n", c.Name, c.New)
-		case c.New == "":
+		if c.Old != "" {
 			out.printf("  - %s: %s\n", c.Name, c.Old)
-		default:
-			out.printf("  ~ %s: %s  =>  %s\n", c.Name, c.Old, c.New)
+		}
+		if c.New != "" {
+			out.printf("  + %s: %s\n", c.Name, c.New)
 		}
 	}
 }

@@ -125,7 +125,7 @@ func report(err error, diagnostics *output) {
 	var walk func(err error)
 	walk = func(err error) {
 		var lines []string
-		switch err := err.(type) {
+		switch err := err.(type) { //nolint:errorlint // It walks the tree, and looks at each node itself.
 		case interface{ Unwrap() []error }:
 			for _, inner := range err.Unwrap() {
 				walk(inner)

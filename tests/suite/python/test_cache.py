@@ -7,7 +7,18 @@ import warnings
 import weakref
 
 import cpyshim
-from support import FREE_THREADED, Backend, TestCase, Token, by_type, collect, define, in_threads, pair, shimtest
+from support import (
+    FREE_THREADED,
+    Backend,
+    TestCase,
+    Token,
+    by_type,
+    collect,
+    define,
+    in_threads,
+    pair,
+    shimtest,
+)
 
 
 def ids(function):
@@ -64,7 +75,9 @@ class ListingTest(TestCase):
 
     def test_listing_wants_code(self):
         for thing in (self.f, 3, None):
-            self.assertRaisesRegex(TypeError, "expected a code object", cpyshim.cache_entries, thing)
+            self.assertRaisesRegex(
+                TypeError, "expected a code object", cpyshim.cache_entries, thing
+            )
         cpyshim.skip_code(self.g.__code__)
         self.assertEqual(cpyshim.cache_entries(self.g.__code__), [])
         self.assertEqual(cpyshim.cache_entries(pair()[0].__code__), [])
@@ -192,7 +205,9 @@ class LifetimeTest(TestCase):
 
     def test_misses_and_listings_release_everything(self):
         (f, g), token = pair(), Token()
-        backend = Backend(f, g, lambda frame: [*by_type(frame), cpyshim.same_as("a.__class__", Token)])
+        backend = Backend(
+            f, g, lambda frame: [*by_type(frame), cpyshim.same_as("a.__class__", Token)]
+        )
 
         def cycle():
             with cpyshim.eval_frame(backend):

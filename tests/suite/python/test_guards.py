@@ -161,7 +161,9 @@ class ReasonTest(TestCase):
             ["0/1: type(a) is str failed: got float", "0/0: type(a) is int failed: got float"],
         )
         reason = second[0]
-        self.assertEqual((reason.compile_id, reason.guard, reason.seen), ((0, 1), "type(a) is str", "float"))
+        self.assertEqual(
+            (reason.compile_id, reason.guard, reason.seen), ((0, 1), "type(a) is str", "float")
+        )
         self.assertEqual([record.levelno for record in logs.records], [logging.DEBUG] * 2)
         self.assertIn(str(second), logs.output[1])
 

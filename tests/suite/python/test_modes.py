@@ -39,7 +39,9 @@ class ModeTest(TestCase):
 
     def test_bad_mode_is_refused(self):
         for mode in (False, 3, cpyshim.SKIP, cpyshim.DEFAULT):
-            self.assertRaisesRegex(TypeError, "RUN_ONLY or a callable", cpyshim.set_eval_frame, mode)
+            self.assertRaisesRegex(
+                TypeError, "RUN_ONLY or a callable", cpyshim.set_eval_frame, mode
+            )
             self.assertRaises(TypeError, cpyshim.eval_frame, mode)
 
     def test_hook_is_installed_only_while_on(self):
@@ -119,7 +121,9 @@ class CallbackTest(TestCase):
     def test_none_asks_again_and_skip_does_not(self):
         for answer, expected in ((None, 3), (cpyshim.SKIP, 1)):
             (f, _), calls = pair(), []
-            with cpyshim.eval_frame(lambda _, calls=calls, answer=answer: calls.append(1) or answer):
+            with cpyshim.eval_frame(
+                lambda _, calls=calls, answer=answer: calls.append(1) or answer
+            ):
                 results = [f(1), f(1), f(1)]
             self.assertEqual((results, len(calls)), (["original"] * 3, expected))
 
@@ -288,7 +292,11 @@ class NotOfferedTest(TestCase):
     def test_paused_generator_is_closed_thrown_into_and_collected(self):
         for finish in ("close", "throw", "collect"):
             exits, recorder = [], Recorder()
-            manager = type("M", (), {"__enter__": dict, "__exit__": staticmethod(lambda *a, e=exits: e.append(1))})
+            manager = type(
+                "M",
+                (),
+                {"__enter__": dict, "__exit__": staticmethod(lambda *a, e=exits: e.append(1))},
+            )
             generator = define("def f(m):\n with m:\n  yield\n  yield")(manager())
             next(generator)
             with cpyshim.eval_frame(recorder):

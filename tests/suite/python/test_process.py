@@ -99,8 +99,8 @@ class ProcessTest(TestCase):
             import os, threading
             f, g = pair()
             class Late:
-                def __del__(self, f=f, write=os.write, capture=cpyshim.capture, reset=cpyshim.reset):
-                    f(0), capture(), reset(), write(1, b"finalized")
+                def __del__(self, f=f, write=os.write, take=cpyshim.capture, reset=cpyshim.reset):
+                    f(0), take(), reset(), write(1, b"finalized")
             ready = threading.Event()
             def spin(f, mode, ready):
                 while True:
@@ -132,7 +132,12 @@ class ProcessTest(TestCase):
     def test_hot_replacement_with_the_jit_on_where_there_is_one(self):
         source = """
             f = define("def f(n): return 0")
-            g = define("def f(n):\\n a = b = c = d = 0\\n for i in range(n): a += 1; b = a + c + d\\n return b")
+            def g(n):
+                total = 0
+                for i in range(n):
+                    a, b, c = i, i, "x"
+                    total += a - b + len(c)
+                return total
             for shadow in (False, True):
                 cpyshim.force_shadow_frames(shadow)
                 print(*map(cpyshim.eval_frame(Backend(f, g))(f), [20_000] * 2))

@@ -156,9 +156,7 @@ class Replacing:
     def test_class_body(self):
         source = "def f(n):\n class C:\n  x = {}\n  def m(self): return __class__\n return C"
         make, other = (define(source.format(value)) for value in ("n", "-n"))
-        bodies = [
-            next(c for c in f.__code__.co_consts if inspect.iscode(c)) for f in (make, other)
-        ]
+        bodies = [next(c for c in f.__code__.co_consts if inspect.iscode(c)) for f in (make, other)]
         with self.replace(*bodies):
             made = make(4)
         self.assertEqual((made.x, made().m()), (-4, made))
@@ -172,7 +170,9 @@ class Replacing:
         ):
             with self.replace(f, replacement):
                 self.assertRaisesRegex(ValueError, message, f, token)
-                self.assert_balanced(lambda: self.assertRaises(ValueError, f, token), token, times=500)
+                self.assert_balanced(
+                    lambda: self.assertRaises(ValueError, f, token), token, times=500
+                )
         module = compile("x = 1", "<test>", "exec")
         with self.replace(module, lambda: 0):
             self.assertRaisesRegex(ValueError, "function code cannot", exec, module, {})
@@ -225,7 +225,9 @@ class Replacing:
     def test_over_255_free_variables(self):
         names = [f"v{i}" for i in range(300)]
         every = ", ".join(names)
-        make = define(f"def f({every}): return (lambda: [{every}]), (lambda: sum([{every}])), (lambda: v299)")
+        make = define(
+            f"def f({every}): return (lambda: [{every}]), (lambda: sum([{every}])), (lambda: v299)"
+        )
         f, total, last = make(*range(300))
         for g, expected in ((total, sum(range(300))), (last, 299)):
             with self.replace(f, g):

@@ -173,7 +173,9 @@ class MixedTest(TestCase):
         self.assertEqual(names(everything, "python"), names(self.mixed()))
 
     def test_each_kind_is_optional(self):
-        self.assertEqual(names(self.mixed(python=False, script=True)), ["inner script", "outer script"])
+        self.assertEqual(
+            names(self.mixed(python=False, script=True)), ["inner script", "outer script"]
+        )
         self.assertEqual(len(self.mixed(python=False)), 0)
         [frames] = symbolize([self.mixed(python=False, native=True)])
         self.assertEqual({frame.kind for frame in frames}, {"native"})
@@ -225,7 +227,9 @@ class SymbolizeTest(TestCase):
         captures = (capture(native=True), nest(3, capture))
         expected, total = shimtest.call_failing(0, symbolize, (captures,))
         for n in range(1, total + 1):
-            self.assertIn(shimtest.call_failing(n, symbolize, (captures,))[0], (MemoryError, expected))
+            self.assertIn(
+                shimtest.call_failing(n, symbolize, (captures,))[0], (MemoryError, expected)
+            )
 
 
 class LifetimeTest(TestCase):

@@ -99,7 +99,9 @@ class WrongWaysTest(TestCase):
 
     def test_unbound_names_raise_no_key_errors(self):
         def allocations(count):
-            generator = define(f"def f():\n yield\n {' = '.join(f'v{i}' for i in range(count))} = 0")()
+            generator = define(
+                f"def f():\n yield\n {' = '.join(f'v{i}' for i in range(count))} = 0"
+            )()
             return shimtest.call_failing(0, shimtest.merge_locals, (generator.gi_frame, {}))[1]
 
         self.assertLess(allocations(200), allocations(1) + 10)
