@@ -14,6 +14,11 @@ static _Atomic(_PyFrameEvalFunction) next_evaluator;
 static atomic_int hook_users;  /* threads that have a mode */
 static bool hook_installed;
 
+/* Changing the evaluator stops the world. A daemon thread that is doing so as
+ * Python exits hangs with CPython's lock held, and so hangs the exit. Once exit
+ * has begun, only this thread may do it. */
+static PyThreadState *exiting_thread;
+
 static PyObject *evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag);
 
 /* --- Installing --------------------------------------------------------- */
@@ -21,6 +26,9 @@ static PyObject *evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int thr
 static void
 install_or_remove(void)
 {
+    if (exiting_thread != NULL && exiting_thread != PyThreadState_Get()) {
+        return;
+    }
     PyInterpreterState *interp = PyInterpreterState_Main();
     _PyFrameEvalFunction top = _PyInterpreterState_GetEvalFrameFunc(interp);
     /* Another evaluator may sit above us, or may have left and taken us out. */
@@ -70,6 +78,9 @@ unlock_in_child(void)
 static PyObject *
 release_before_exit(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(args))
 {
+    blocking_acquire(&cpyshim_setup_lock);
+    exiting_thread = PyThreadState_Get();
+    blocking_release(&cpyshim_setup_lock);
     Py_DECREF(cpyshim_set_eval_frame(Py_None));
     cpyshim_lookup_stop();
     cpyshim_reset();
@@ -116,6 +127,7 @@ cpyshim_hook_stop(void)
     cpyshim_lookup_stop();
     cpyshim_reset();
     hook_installed = false;
+    exiting_thread = NULL;
     cpyshim_setup_lock = (blocking_lock){0};
 }
 

@@ -27,7 +27,7 @@ var (
 // error is raised in the caller.
 type Callback func(*Miss) (*GuardedCode, error)
 
-// ErrSkip, from a [Callback], means to run the original and never ask again.
+// ErrSkip is what a [Callback] returns to run the original and never be asked again.
 var ErrSkip = errors.New("cpyshim: skip this code")
 
 // GuardedCode is a replacement, and the conditions under which it is right.

@@ -51,7 +51,7 @@ var mutants = []struct {
 		"test_hot_replacement_with_the_jit_on"},
 	{"an unpinned frame", "3.14t", "hook/cpyshim_lookup.c.tmpl",
 		[]string{"cpyshim_frame_pin(frame);", ""},
-		"test_callback_may_change_the_function_and_the_mode"},
+		"test_frames_code_outlives_a_guard_that_drops_it"},
 	{"no reset before exit", "3.12", "hook/cpyshim_hook.c.tmpl",
 		[]string{"return register_exit_handler();", "return 0;"},
 		"test_cache_does_not_keep_a_modules_objects"},

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 func lifecycle(m *testing.M) error {
 	if err := py.Exec("1"); !errors.Is(err, py.ErrNotRunning) {
-		return fmt.Errorf("before Start: %v", err)
+		return fmt.Errorf("before Start: %w", err)
 	}
 	if err := errors.Join(py.Start(), py.Start(), py.Attach()); err != nil {
 		return err
@@ -45,7 +45,7 @@ func lifecycle(m *testing.M) error {
 	runtime.GC()
 	for _, err := range []error{symbolizeErr, py.Exec("1"), py.Start(), py.Stop()} {
 		if !errors.Is(err, py.ErrNotRunning) {
-			return fmt.Errorf("after Stop: %v", err)
+			return fmt.Errorf("after Stop: %w", err)
 		}
 	}
 	return nil

@@ -150,6 +150,7 @@ class TestCase(unittest.TestCase):
             env={**os.environ, **environment},
             capture_output=True,
             text=True,
+            timeout=60,
             check=False,
         )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)

@@ -239,6 +239,18 @@ class InterferenceTest(TestCase):
             self.assertEqual(cpyshim.eval_frame(cpyshim.RUN_ONLY)(f)(0), expected)
             self.assertEqual((seen, ids(f)), ([True, True], []))
 
+    def test_frames_code_outlives_a_guard_that_drops_it(self):
+        (f, g), seen = pair(), []
+        original = weakref.ref(f.__code__)
+
+        def dropping(names):
+            f.__code__ = g.__code__
+            collect()
+            seen.append(original() is not None)
+
+        cpyshim.eval_frame(Backend(f, g, [dropping]))(f)(0)
+        self.assertEqual((cpyshim.eval_frame(cpyshim.RUN_ONLY)(f)(0), seen), ("original", [True]))
+
     def test_comparisons_properties_and_finalizers_may_reset(self):
         class Meddler:
             def __eq__(self, other):

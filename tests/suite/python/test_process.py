@@ -118,8 +118,8 @@ class ProcessTest(TestCase):
     def test_cache_does_not_keep_a_modules_objects_from_being_finalized(self):
         source = """
             class Last:
-                def __del__(self, write=os.write):
-                    write(1, b"finalized")
+                def __del__(self):
+                    print("finalized", end="", flush=True)
             def f(): pass
             def callback(frame):
                 return cpyshim.GuardedCode(frame.f_code)
