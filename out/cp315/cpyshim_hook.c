@@ -4,6 +4,14 @@
 
 #include "cpyshim_hook.h"
 
+/* Left to chance, the layout of the fast paths changes a hit's cost by a tenth
+ * of the call. */
+#ifdef __GNUC__
+#  define HOT __attribute__((hot, aligned(64)))
+#else
+#  define HOT
+#endif
+
 blocking_lock cpyshim_setup_lock;
 
 static _Atomic(_PyFrameEvalFunction) next_evaluator;
@@ -211,15 +219,15 @@ evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 static inline bool
 matches_quickly(cache_entry *entry, _PyInterpreterFrame *frame, hook_thread *thread)
 {
-    if (UNLIKELY(entry == NULL || !entry->quick
-                 || (entry->backend != thread->backend && thread->backend != NULL)))
+    if (UNLIKELY(entry == NULL) || UNLIKELY(!entry->quick)
+        || (UNLIKELY(entry->backend != thread->backend) && thread->backend != NULL))
     {
         return false;
     }
     const guard_check *end = entry->checks + Py_SIZE(entry);
     for (const guard_check *check = entry->checks; check < end; check++) {
         PyObject *value = frame_slot(frame, check->index);
-        if (UNLIKELY(value == NULL || !is_expected(check, value))) {
+        if (UNLIKELY(value == NULL) || UNLIKELY(!is_expected(check, value))) {
             return false;
         }
     }
@@ -227,14 +235,14 @@ matches_quickly(cache_entry *entry, _PyInterpreterFrame *frame, hook_thread *thr
 }
 
 /* Apart from evaluate(), so that skipped frames save no registers for it. */
-static Py_NO_INLINE PyObject *
+static Py_NO_INLINE HOT PyObject *
 try_first_entry(PyThreadState *ts, _PyInterpreterFrame *frame, hook_thread *thread,
                 code_cache *cache)
 {
     spin_acquire(&cache->lock);
     cache_entry *entry = cache->first;
-    if (UNLIKELY(!matches_quickly(entry, frame, thread)
-                 || !can_retarget(ts, frame, entry->code)))
+    if (UNLIKELY(!matches_quickly(entry, frame, thread))
+        || UNLIKELY(!can_retarget(ts, frame, entry->code)))
     {
         spin_release(&cache->lock);
         return evaluate_slowly(ts, frame, 0);
@@ -246,7 +254,7 @@ try_first_entry(PyThreadState *ts, _PyInterpreterFrame *frame, hook_thread *thre
     return LOAD(next_evaluator)(ts, frame, 0);
 }
 
-static PyObject *
+static HOT PyObject *
 evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 {
     hook_thread *thread = find_thread(ts);

@@ -1,5 +1,6 @@
 """What the hook costs a call, beside no hook, the floor and PyTorch Dynamo."""
 
+import itertools
 import statistics
 import sys
 import threading
@@ -11,6 +12,7 @@ import floor
 from timing import define, loop, measure, ratio, report
 
 CALLS = 50_000
+COPIES = 7
 TWENTY = [f"v{i}" for i in range(20)]
 # The signature, the arguments, and the body. A replacement subtracts.
 SHAPES = {
@@ -55,33 +57,36 @@ def dynamo_switch(shape):
     return switch(eval_frame.set_eval_frame, callback, None)
 
 
-def case(shape, f, expected, switches=()):
-    run = loop(SHAPES[shape][1])
+def case(shape, expected, switches=(), prepare=id):
+    """Time several copies in turn, as where one lies in memory can sway its speed."""
+    copies = [(loop(SHAPES[shape][1]), function(shape)) for _ in range(COPIES)]
+    turns = itertools.cycle(copies)
 
     def batch():
+        run, f = next(turns)
         elapsed, result = run(f, CALLS, *switches)
         assert result == expected, f"the batch took the wrong path: {result}"
         return elapsed
 
-    batch()
+    for _, f in copies:
+        prepare(f.__code__)
+        batch()
     return batch
 
 
 def calls(shape, with_dynamo):
-    skipped = function(shape)
-    cpyshim.skip_code(skipped.__code__)
     hit = switch(cpyshim.set_eval_frame, our_mode(shape, cpyshim.type_is("a", int)), None)
     cases = {
-        "no hook": case(shape, function(shape), ORIGINAL),
-        "floor": case(shape, function(shape), ORIGINAL, switch(floor.enable, True, False)),
-        "skip": case(shape, skipped, ORIGINAL, hit),
-        "hit": case(shape, function(shape), REPLACED, hit),
+        "no hook": case(shape, ORIGINAL),
+        "floor": case(shape, ORIGINAL, switch(floor.enable, True, False)),
+        "skip": case(shape, ORIGINAL, hit, cpyshim.skip_code),
+        "hit": case(shape, REPLACED, hit),
     }
     if shape == "trivial":
         equal = switch(cpyshim.set_eval_frame, our_mode(shape, cpyshim.equals("a", 1)), None)
-        cases["equals"] = case(shape, function(shape), REPLACED, equal)
+        cases["equals"] = case(shape, REPLACED, equal)
     if with_dynamo:
-        cases["Dynamo"] = case(shape, function(shape), REPLACED, dynamo_switch(shape))
+        cases["Dynamo"] = case(shape, REPLACED, dynamo_switch(shape))
 
     results = measure(cases)
     base = statistics.median(results["no hook"])
