@@ -49,7 +49,7 @@ bench: bin/cpyshim
 	  echo "  micromamba create -y -p ./.tools/torch -c conda-forge python=3.13 'pytorch=2.14.1=cpu*'"; fi
 
 fuzz:
-	go test -run '^$$' -fuzz FuzzParse -fuzztime 60s ./gen/spec
+	go test -run '^$$' -fuzz FuzzParse -fuzztime 60s -fuzzminimizetime 100x ./gen/spec
 
 lint: bin/cpyshim
 	.ci/lint

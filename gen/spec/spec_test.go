@@ -127,7 +127,9 @@ func TestOneLineErrors(t *testing.T) {
 		"a: b\n\x01":                   "my.yaml:2:1: YAML does not allow the control character U+0001",
 		"a: 1\nb: 2\nc: {d: 1\ne: 2\n": "my.yaml:3: did not find expected ',' or '}'",
 		"a: 1\nb:\n  c:\n    d: 1\n    e: 1\n   f: 2\ng: 1": "my.yaml:6: did not find expected key",
-		"a:\n\tb: 1":                    "my.yaml:2: found character that cannot start any token",
+		"a:\n\tb: 1":                    "my.yaml:2: found character that cannot start any token; indent with spaces, not tabs",
+		"a:\u00A01\nb: 2":               "replace the no-break space",
+		"```yaml\na: 1":                 "remove the Markdown fence",
 		"includes: &a {b.h: *a}":        "the alias *a refers to a value that contains it",
 		strings.Repeat("#", maxSize+1):  "my.yaml:1:1: the spec is larger than 1 MB",
 		bomb:                            "aliases expand the spec past 1 MB",
@@ -228,11 +230,12 @@ func FuzzParse(f *testing.F) {
 		f.Add(data)
 	}
 	f.Add([]byte("extends: 3.14\nincludes: {a.h: '*/ \"x\" \\'}\nthread: {fields: {id: null}}\nexports: null\nlocals: [*x]"))
+	name := filepath.Join(f.TempDir(), "fuzz.yaml")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if bytes.Contains(data, []byte("/dev/")) || bytes.Contains(data, []byte("/proc/")) {
 			t.Skip("extends could name a file that never ends")
 		}
-		s, err := Parse(filepath.Join(t.TempDir(), "fuzz.yaml"), data)
+		s, err := Parse(name, data)
 		var faults Errors
 		if errors.As(err, &faults) {
 			for _, fault := range faults {

@@ -40,6 +40,8 @@ func locate(file, source string, err error) Error {
 		if at := unquotedRE.FindStringSubmatchIndex(lines[e.Line-1]); at != nil {
 			e.Column = at[2] + 1
 			e.Message += "; if this is C, " + quoteAdvice
+		} else {
+			e.Message += typingHint(lines[max(0, e.Line-2):e.Line])
 		}
 	}
 	return e
@@ -59,4 +61,19 @@ func correctLine(e Error, lines []string) int {
 		return min(len(lines), e.Line+1)
 	}
 	return e.Line
+}
+
+// typingHint names what is hard to see on the faulty line or the one before.
+func typingHint(lines []string) string {
+	for _, line := range lines {
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return "; indent with spaces, not tabs"
+		case strings.ContainsRune(line, '\u00A0'):
+			return "; replace the no-break space with a plain one"
+		case strings.HasPrefix(line, "```"):
+			return "; remove the Markdown fence"
+		}
+	}
+	return ""
 }

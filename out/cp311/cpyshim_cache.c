@@ -84,7 +84,9 @@ static code_cache *
 attach_cache(PyCodeObject *code)
 {
     code_cache *cache = PyMem_Calloc(1, sizeof(code_cache));
-    if (cache == NULL || extra_set((PyObject *)code, cpyshim_extra_index, cache) < 0) {
+    if (cache == NULL
+        || extra_set((PyObject *)code, cpyshim_extra_index, cache) < 0)
+    {
         PyMem_Free(cache);
         return NULL;
     }
@@ -119,10 +121,12 @@ cpyshim_cache_start(void)
     compile_limit = CPYSHIM_DEFAULT_COMPILE_LIMIT;
     cpyshim_extra_index = extra_request(free_cache);
     if (cpyshim_extra_index < 0) {
-        PyErr_SetString(PyExc_ImportError, "cpyshim needs a co_extra index, and none is left");
+        PyErr_SetString(PyExc_ImportError,
+                        "cpyshim needs a co_extra index, and none is left");
         return -1;
     }
-    /* No header describes co_extra, so see that we read what CPython writes. */
+    /* No header describes co_extra, so see that we read what CPython
+     * writes. */
     PyCodeObject *code = PyCode_NewEmpty("cpyshim", "probe", 1);
     if (code == NULL) {
         return -1;
@@ -134,7 +138,8 @@ cpyshim_cache_start(void)
         PyErr_NoMemory();
     }
     else if (!readable) {
-        PyErr_SetString(PyExc_ImportError, "cpyshim's spec has the wrong layout for co_extra");
+        PyErr_SetString(PyExc_ImportError,
+                        "cpyshim's spec has the wrong layout for co_extra");
     }
     return readable ? 0 : -1;
 }
@@ -280,7 +285,8 @@ cpyshim_snapshot_take(cache_snapshot *snapshot, code_cache *cache)
         }
         spin_acquire(&cache->lock);
     }
-    for (cache_entry *entry = cache->first; entry != NULL; entry = entry->next) {
+    for (cache_entry *entry = cache->first; entry != NULL; entry = entry->next)
+    {
         Py_INCREF(entry);
         snapshot->attempts[snapshot->count++] = (attempt){.entry = entry};
     }
@@ -303,7 +309,8 @@ cpyshim_snapshot_release(cache_snapshot *snapshot)
 /* --- Policy and state --------------------------------------------------- */
 
 int
-cpyshim_set_policy(PyCodeObject *code, cpyshim_policy own, cpyshim_policy callees)
+cpyshim_set_policy(PyCodeObject *code, cpyshim_policy own,
+                   cpyshim_policy callees)
 {
     if (cpyshim_check_policy(own) < 0 || cpyshim_check_policy(callees) < 0) {
         return -1;

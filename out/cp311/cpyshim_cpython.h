@@ -22,12 +22,18 @@
 /* Weak, so that the wrong Python can load the shims and hear from
  * cpyshim_init() what is wrong. */
 #ifdef __ELF__
-#  pragma weak _PyCode_SetExtra  /* attaches a cache to a code object */
-#  pragma weak _PyEval_RequestCodeExtraIndex  /* reserves a co_extra slot */
-#  pragma weak _PyThreadState_UncheckedGet  /* tells who holds the GIL */
-#  pragma weak _PyTrash_begin  /* Py_TRASHCAN_BEGIN calls it */
-#  pragma weak _PyTrash_cond  /* Py_TRASHCAN_BEGIN calls it */
-#  pragma weak _PyTrash_end  /* Py_TRASHCAN_END calls it */
+/* attaches a cache to a code object */
+#  pragma weak _PyCode_SetExtra
+/* reserves a co_extra slot */
+#  pragma weak _PyEval_RequestCodeExtraIndex
+/* tells who holds the GIL */
+#  pragma weak _PyThreadState_UncheckedGet
+/* Py_TRASHCAN_BEGIN calls it */
+#  pragma weak _PyTrash_begin
+/* Py_TRASHCAN_BEGIN calls it */
+#  pragma weak _PyTrash_cond
+/* Py_TRASHCAN_END calls it */
+#  pragma weak _PyTrash_end
 #endif
 
 #define ASSERT_FIELD(owner, field, pointer)                            \

@@ -22,7 +22,8 @@ slot_is_hidden(PyCodeObject *Py_UNUSED(code), int Py_UNUSED(index))
 static bool
 slot_is_own(PyCodeObject *code, int index)
 {
-    return (code->co_flags & CO_OPTIMIZED) || !(slot_kind(code, index) & CO_FAST_FREE);
+    return (code->co_flags & CO_OPTIMIZED)
+           || !(slot_kind(code, index) & CO_FAST_FREE);
 }
 
 /* A new reference to a variable's value, or NULL if it is unbound. */
@@ -35,13 +36,17 @@ variable_value(_PyInterpreterFrame *frame, int index)
         /* There are no cells yet, so a cell in a slot is an argument. */
         if (kind & CO_FAST_FREE) {
             PyObject *closure = frame_function(frame)->func_closure;
-            return PyCell_Get(PyTuple_GET_ITEM(closure, index - first_free_slot(code)));
+            return PyCell_Get(
+                PyTuple_GET_ITEM(closure, index - first_free_slot(code)));
         }
         return Py_XNewRef(frame_slot(frame, index));
     }
-    PyObject *value = frame_is_cleared(frame) ? NULL : frame_slot(frame, index);
+    PyObject *value = frame_is_cleared(frame) ? NULL
+                                              : frame_slot(frame, index);
     /* A comprehension can put a plain value in the slot of a cell. */
-    if (value != NULL && (kind & (CO_FAST_CELL | CO_FAST_FREE)) && PyCell_Check(value)) {
+    if (value != NULL && (kind & (CO_FAST_CELL | CO_FAST_FREE))
+        && PyCell_Check(value))
+    {
         return PyCell_Get(value);
     }
     return Py_XNewRef(value);
@@ -84,7 +89,9 @@ collect_locals(_PyInterpreterFrame *frame, PyObject *locals, int flags)
         }
     }
     for (int i = 0; i < count; i++) {
-        if (status == 0 && flags && values[i] != NULL && slot_is_hidden(code, i)) {
+        if (status == 0 && flags && values[i] != NULL
+            && slot_is_hidden(code, i))
+        {
             status = PyDict_SetItem(locals, slot_name(code, i), values[i]);
         }
         Py_XDECREF(values[i]);
@@ -113,7 +120,9 @@ static int
 set_bound(PyObject *mapping, PyObject *locals)
 {
     PyObject *name, *value;
-    for (Py_ssize_t position = 0; PyDict_Next(locals, &position, &name, &value);) {
+    for (Py_ssize_t position = 0;
+         PyDict_Next(locals, &position, &name, &value);)
+    {
         if (PyObject_SetItem(mapping, name, value) < 0) {
             return -1;
         }
@@ -125,7 +134,8 @@ static int
 delete_name(PyObject *mapping, PyObject *name)
 {
     /* Asking first is several times cheaper than a KeyError. */
-    int present = PyDict_CheckExact(mapping) ? PyDict_Contains(mapping, name) : 1;
+    int present = PyDict_CheckExact(mapping) ? PyDict_Contains(mapping, name)
+                                             : 1;
     if (present <= 0 || PyObject_DelItem(mapping, name) == 0) {
         return present < 0 ? -1 : 0;
     }
@@ -137,14 +147,17 @@ delete_name(PyObject *mapping, PyObject *name)
 }
 
 static int
-delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code, int flags)
+delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code,
+               int flags)
 {
     for (int i = 0; i < code->co_nlocalsplus; i++) {
         if (!slot_is_own(code, i) || (slot_is_hidden(code, i) && !flags)) {
             continue;
         }
         int bound = PyDict_Contains(locals, slot_name(code, i));
-        if (bound < 0 || (!bound && delete_name(mapping, slot_name(code, i)) < 0)) {
+        if (bound < 0
+            || (!bound && delete_name(mapping, slot_name(code, i)) < 0))
+        {
             return -1;
         }
     }
@@ -152,7 +165,8 @@ delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code, int flag
 }
 
 int
-cpyshim_frame_merge_locals(_PyInterpreterFrame *frame, PyObject *mapping, int flags)
+cpyshim_frame_merge_locals(_PyInterpreterFrame *frame, PyObject *mapping,
+                           int flags)
 {
     if (mapping == frame->f_locals) {
         flags &= ~CPYSHIM_LOCALS_HIDDEN;

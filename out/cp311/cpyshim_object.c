@@ -69,7 +69,8 @@ PyObject *
 cpyshim_closure_wrap(c_closure closure)
 {
     c_closure *copy = PyMem_Malloc(sizeof(c_closure));
-    PyObject *capsule = copy ? PyCapsule_New(copy, closure_capsule_name, free_closure)
+    PyObject *capsule = copy ? PyCapsule_New(copy, closure_capsule_name,
+                                             free_closure)
                              : PyErr_NoMemory();
     if (capsule == NULL) {
         PyMem_Free(copy);
@@ -124,11 +125,13 @@ int
 cpyshim_policy_start(void)
 {
     static const char *const names[] = {"DEFAULT", "SKIP", "RUN_ONLY"};
-    if (cpyshim_keep(&cpyshim_policy_type, PyType_FromSpec(&policy_spec)) < 0) {
+    if (cpyshim_keep(&cpyshim_policy_type, PyType_FromSpec(&policy_spec)) < 0)
+    {
         return -1;
     }
     for (int i = CPYSHIM_DEFAULT; i <= CPYSHIM_RUN_ONLY; i++) {
-        PyObject *policy = PyType_GenericAlloc((PyTypeObject *)cpyshim_policy_type, 0);
+        PyObject *policy =
+            PyType_GenericAlloc((PyTypeObject *)cpyshim_policy_type, 0);
         if (cpyshim_keep(&cpyshim_policies[i], policy) < 0) {
             return -1;
         }

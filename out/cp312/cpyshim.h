@@ -13,11 +13,11 @@
 #include <Python.h>
 
 #if !(PY_VERSION_HEX >> 16 == 0x030C && !defined(Py_GIL_DISABLED))
-#  error "these shims are for CPython 3.12; the assertion below names the Python whose headers were found"
+#  error "these shims are for CPython 3.12; these headers are for:"
 #  ifdef Py_GIL_DISABLED
-static_assert(0, "shims for CPython 3.12, headers of free-threaded " PY_VERSION);
+static_assert(0, "free-threaded CPython " PY_VERSION ", not 3.12");
 #  else
-static_assert(0, "shims for CPython 3.12, headers of " PY_VERSION);
+static_assert(0, "CPython " PY_VERSION ", not 3.12");
 #  endif
 #endif
 
@@ -66,21 +66,26 @@ int cpyshim_holds_gil(void);
  * Parameters and free variables move by name. These raise ValueError: a name
  * that the original lacks; function code in place of module code, or the
  * reverse; a moved first parameter in code that uses __class__. */
-PyObject *cpyshim_eval_code(PyThreadState *ts, struct _PyInterpreterFrame *frame,
-                            PyCodeObject *replacement, _PyFrameEvalFunction next);
+PyObject *cpyshim_eval_code(PyThreadState *ts,
+                            struct _PyInterpreterFrame *frame,
+                            PyCodeObject *replacement,
+                            _PyFrameEvalFunction next);
 
 /* Consumes the frame that an eval-frame function was given, without running
  * it. Keeps a pending exception. */
-void cpyshim_frame_discard(PyThreadState *ts, struct _PyInterpreterFrame *frame);
+void cpyshim_frame_discard(PyThreadState *ts,
+                           struct _PyInterpreterFrame *frame);
 
 /* Lets a fresh frame outlast a collection. On a free-threaded build, the
  * collector cannot see what a waiting frame refers to. */
 void cpyshim_frame_pin(struct _PyInterpreterFrame *frame);
 
-/* Runs a frame's own code through `next` (NULL for the default evaluator), even
- * if its function's __code__ was assigned while it waited. CPython would size a
- * generator by the new code and fill it from the old. Consumes the frame. */
-PyObject *cpyshim_frame_proceed(PyThreadState *ts, struct _PyInterpreterFrame *frame,
+/* Runs a frame's own code through `next` (NULL for the default evaluator),
+ * even if its function's __code__ was assigned while it waited. CPython would
+ * size a generator by the new code and fill it from the old. Consumes the
+ * frame. */
+PyObject *cpyshim_frame_proceed(PyThreadState *ts,
+                                struct _PyInterpreterFrame *frame,
                                 _PyFrameEvalFunction next);
 
 /* Raises RecursionError when the C stack is nearly full. Under an eval-frame
@@ -91,19 +96,21 @@ int cpyshim_check_stack(void);
 /* Pushes a fresh frame for a function on the thread's data stack, with empty
  * slots. `locals` is the namespace for module or class code (NULL for the
  * globals). Frames must leave in the reverse order of their pushes. */
-struct _PyInterpreterFrame *cpyshim_frame_push(PyThreadState *ts, PyObject *func,
-                                               PyObject *locals);
+struct _PyInterpreterFrame *
+cpyshim_frame_push(PyThreadState *ts, PyObject *func, PyObject *locals);
 
 /* Runs a frame from cpyshim_frame_push() through `next` (NULL for the default
  * evaluator), then clears and pops it. Set every parameter first. */
-PyObject *cpyshim_frame_run(PyThreadState *ts, struct _PyInterpreterFrame *frame,
+PyObject *cpyshim_frame_run(PyThreadState *ts,
+                            struct _PyInterpreterFrame *frame,
                             _PyFrameEvalFunction next);
 
 /* Releases what a frame holds, or hands it to a frame object that others still
  * use. A thread's frame is then popped; a generator is left finished. This is
  * for frames that you pushed and generators that are paused: an eval-frame
  * function uses cpyshim_frame_discard(). Keeps a pending exception. */
-void cpyshim_frame_clear_and_pop(PyThreadState *ts, struct _PyInterpreterFrame *frame);
+void cpyshim_frame_clear_and_pop(PyThreadState *ts,
+                                 struct _PyInterpreterFrame *frame);
 
 /* The frame behind a frame object. It moves when its call ends, so ask again
  * after running Python code. Cannot fail. */
@@ -225,12 +232,14 @@ PyObject *cpyshim_guard_new(const char *source, const char *text,
 
 /* Sets how a code object's own frames are treated, and how all frames that
  * start during them are. */
-int cpyshim_set_policy(PyCodeObject *code, cpyshim_policy own, cpyshim_policy callees);
+int cpyshim_set_policy(PyCodeObject *code, cpyshim_policy own,
+                       cpyshim_policy callees);
 
 /* A dict that lasts until the code object dies or is reset. */
 PyObject *cpyshim_code_state(PyCodeObject *code);
 
-/* Drop the entries, policy, state and reasons of one code object, or of all. */
+/* Drop the entries, policy, state and reasons of one code object, or of
+ * all. */
 int cpyshim_reset_code(PyCodeObject *code);
 void cpyshim_reset(void);
 
@@ -302,7 +311,7 @@ typedef enum {
 cpyshim_traceback *cpyshim_capture(int kinds, size_t skip, size_t limit);
 
 typedef struct {
-    void *handle;    /* a code object, a return address, or an unwinder's own */
+    void *handle; /* a code object, a return address, or an unwinder's own */
     int32_t offset;  /* for a code object, as in f_lasti */
     int32_t origin;  /* private */
 } cpyshim_raw_frame;
@@ -310,11 +319,13 @@ typedef struct {
 /* Captures Python frames into a buffer with no allocation at all, and returns
  * how many. Each holds a reference to its code: release those with
  * Py_DECREF(), or give them to cpyshim_traceback_adopt(). */
-size_t cpyshim_capture_into(cpyshim_raw_frame *buffer, size_t capacity, size_t skip);
+size_t cpyshim_capture_into(cpyshim_raw_frame *buffer, size_t capacity,
+                            size_t skip);
 
 /* Makes a capture that takes over the references in such a buffer. If malloc()
  * fails, it returns NULL and they are still yours. */
-cpyshim_traceback *cpyshim_traceback_adopt(const cpyshim_raw_frame *frames, size_t count);
+cpyshim_traceback *cpyshim_traceback_adopt(const cpyshim_raw_frame *frames,
+                                           size_t count);
 
 /* Frees a capture, or NULL. Without the GIL its references wait in a queue,
  * and after the interpreter's end they are forgotten. */
@@ -333,12 +344,14 @@ size_t cpyshim_traceback_size(const cpyshim_traceback *traceback);
 
 /* Captures are equal if they pass through the same lines of the same code.
  * These need the GIL, and cannot fail. */
-int cpyshim_traceback_equal(const cpyshim_traceback *a, const cpyshim_traceback *b);
+int cpyshim_traceback_equal(const cpyshim_traceback *a,
+                            const cpyshim_traceback *b);
 Py_hash_t cpyshim_traceback_hash(const cpyshim_traceback *traceback);
 
 /* For the tp_traverse and tp_clear of an object that owns a capture. Clearing
  * leaves it with no frames. */
-int cpyshim_traceback_traverse(cpyshim_traceback *traceback, visitproc visit, void *arg);
+int cpyshim_traceback_traverse(cpyshim_traceback *traceback, visitproc visit,
+                               void *arg);
 void cpyshim_traceback_clear(cpyshim_traceback *traceback);
 
 /* For a native frame, the name is a symbol or an offset in hexadecimal, the
@@ -361,7 +374,8 @@ typedef struct {
 
 /* Symbolizes a batch, in time linear in its frames. After the interpreter's
  * end it returns NULL, with no exception to set. */
-cpyshim_symbol_table *cpyshim_symbolize(cpyshim_traceback *const *tracebacks, size_t count);
+cpyshim_symbol_table *cpyshim_symbolize(cpyshim_traceback *const *tracebacks,
+                                        size_t count);
 void cpyshim_symbol_table_free(cpyshim_symbol_table *table);
 
 typedef struct cpyshim_gatherer cpyshim_gatherer;
@@ -376,7 +390,8 @@ typedef struct {
      * not use Python, which may have ended. */
     void (*release)(void *data, void *handle);
     /* Sets name and filename to new references, and line. Returns 0 or -1. */
-    int (*symbolize)(void *data, void *handle, int offset, cpyshim_symbol *symbol);
+    int (*symbolize)(void *data, void *handle, int offset,
+                     cpyshim_symbol *symbol);
     /* For handles that hold Python objects. With the GIL, and while Python
      * lasts, clear is called just before release. */
     int (*traverse)(void *data, void *handle, visitproc visit, void *arg);
@@ -387,11 +402,12 @@ typedef struct {
 /* Adds a copy of an unwinder for the rest of the process, up to 16 of them. */
 int cpyshim_register_unwinder(const cpyshim_unwinder *unwinder);
 
-/* Adds a frame. Frames with the same handle and offset are equal. `stack` is an
- * address in the native frame that runs it, such as that of a local variable,
- * and places it among the other kinds; NULL places it innermost. If this
- * returns -1, for want of memory, the handle is still yours. */
-int cpyshim_gather(cpyshim_gatherer *gatherer, void *handle, int offset, const void *stack);
+/* Adds a frame. Frames with the same handle and offset are equal. `stack` is
+ * an address in the native frame that runs it, such as that of a local
+ * variable, and places it among the other kinds; NULL places it innermost. If
+ * this returns -1, for want of memory, the handle is still yours. */
+int cpyshim_gather(cpyshim_gatherer *gatherer, void *handle, int offset,
+                   const void *stack);
 
 /* --- The Python module -------------------------------------------------- */
 

@@ -101,7 +101,8 @@ static void
 hand_over(_PyInterpreterFrame *frame, PyFrameObject *object)
 {
     /* The caller's frame will move too, so only its object can be kept. With
-     * no memory for that, the link is lost and the pending exception is not. */
+     * no memory for that, the link is lost and the pending exception is
+     * not. */
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     PyFrameObject *caller = PyFrame_GetBack(object);
@@ -111,7 +112,8 @@ hand_over(_PyInterpreterFrame *frame, PyFrameObject *object)
     _PyInterpreterFrame *moved = (_PyInterpreterFrame *)object->_f_frame_data;
     int depth = stack_depth(frame);
     memcpy(moved, frame,
-           offsetof(_PyInterpreterFrame, localsplus) + depth * sizeof(slot_ref));
+           offsetof(_PyInterpreterFrame, localsplus)
+               + depth * sizeof(slot_ref));
     moved->stacktop = stack_top(moved, depth);
     moved->owner = FRAME_OWNED_BY_FRAME_OBJECT;
     moved->previous = NULL;

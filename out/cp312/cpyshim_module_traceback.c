@@ -23,7 +23,8 @@ cpyshim_traceback_wrap(cpyshim_traceback *traceback)
     }
     captured_traceback *self = NULL;
     if (captured_type != NULL || cpyshim_require_runtime() == 0) {
-        self = PyObject_GC_New(captured_traceback, (PyTypeObject *)captured_type);
+        self = PyObject_GC_New(captured_traceback,
+                               (PyTypeObject *)captured_type);
     }
     if (self == NULL) {
         cpyshim_traceback_release(traceback);
@@ -39,7 +40,9 @@ cpyshim_traceback *
 cpyshim_traceback_of(PyObject *object)
 {
     bool matches = (PyObject *)Py_TYPE(object) == captured_type;
-    return cpyshim_expect(matches, "a CapturedTraceback", object) < 0 ? NULL : TRACEBACK(object);
+    return cpyshim_expect(matches, "a CapturedTraceback", object) < 0
+               ? NULL
+               : TRACEBACK(object);
 }
 
 /* --- Symbolizing -------------------------------------------------------- */
@@ -47,21 +50,25 @@ cpyshim_traceback_of(PyObject *object)
 static PyStructSequence_Desc stack_frame_description = {
     .name = "cpyshim.StackFrame",
     .doc = "A symbolized frame.",
-    .fields = (PyStructSequence_Field[]){
-        {"name", "the function, or a native symbol or offset"},
-        {"filename", "the source file, or a native library"},
-        {"line", "the line number; 0 in a native frame, None if there is none"},
-        {"kind", "'python', 'script' or 'native'"},
-        {0},
-    },
+    .fields =
+        (PyStructSequence_Field[]){
+            {"name", "the function, or a native symbol or offset"},
+            {"filename", "the source file, or a native library"},
+            {"line",
+             "the line number; 0 in a native frame, None if there is none"},
+            {"kind", "'python', 'script' or 'native'"},
+            {0},
+        },
     .n_in_sequence = 4,
 };
 
 static PyObject *
 new_stack_frame(const cpyshim_symbol *symbol)
 {
-    PyObject *line = symbol->line < 0 ? Py_NewRef(Py_None) : PyLong_FromLong(symbol->line);
-    PyObject *frame = line ? PyStructSequence_New((PyTypeObject *)stack_frame_type) : NULL;
+    PyObject *line = symbol->line < 0 ? Py_NewRef(Py_None)
+                                      : PyLong_FromLong(symbol->line);
+    PyObject *frame =
+        line ? PyStructSequence_New((PyTypeObject *)stack_frame_type) : NULL;
     if (frame == NULL) {
         Py_XDECREF(line);
         return NULL;
@@ -69,7 +76,8 @@ new_stack_frame(const cpyshim_symbol *symbol)
     PyStructSequence_SetItem(frame, 0, Py_NewRef(symbol->name));
     PyStructSequence_SetItem(frame, 1, Py_NewRef(symbol->filename));
     PyStructSequence_SetItem(frame, 2, line);
-    PyStructSequence_SetItem(frame, 3, Py_NewRef(PyTuple_GET_ITEM(kind_names, symbol->kind / 2)));
+    PyStructSequence_SetItem(
+        frame, 3, Py_NewRef(PyTuple_GET_ITEM(kind_names, symbol->kind / 2)));
     return frame;
 }
 
@@ -95,8 +103,11 @@ list_stacks(const cpyshim_symbol_table *table, size_t count)
     }
     for (size_t i = 0; stacks != NULL && i < count; i++) {
         const uint32_t *indices = table->indices + table->starts[i];
-        PyObject *stack = PyList_New((Py_ssize_t)(table->starts[i + 1] - table->starts[i]));
-        for (Py_ssize_t j = 0; stack != NULL && j < PyList_GET_SIZE(stack); j++) {
+        PyObject *stack =
+            PyList_New((Py_ssize_t)(table->starts[i + 1] - table->starts[i]));
+        for (Py_ssize_t j = 0; stack != NULL && j < PyList_GET_SIZE(stack);
+             j++)
+        {
             PyList_SET_ITEM(stack, j, Py_NewRef(frames[indices[j]]));
         }
         if (stack == NULL || PyList_Append(stacks, stack) < 0) {
@@ -129,11 +140,14 @@ symbolize_tuple(PyObject *captures)
         return PyErr_NoMemory();
     }
     while (found < count
-           && (tracebacks[found] = cpyshim_traceback_of(PyTuple_GET_ITEM(captures, found))))
+           && (tracebacks[found] =
+                   cpyshim_traceback_of(PyTuple_GET_ITEM(captures, found))))
     {
         found++;
     }
-    cpyshim_symbol_table *table = found == count ? cpyshim_symbolize(tracebacks, count) : NULL;
+    cpyshim_symbol_table *table = found == count
+                                      ? cpyshim_symbolize(tracebacks, count)
+                                      : NULL;
     PyObject *stacks = table ? list_stacks(table, count) : NULL;
     cpyshim_symbol_table_free(table);
     PyMem_Free(tracebacks);
@@ -145,7 +159,9 @@ py_symbolize(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"captures", NULL};
     PyObject *iterable;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:symbolize", names, &iterable)) {
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:symbolize", names,
+                                     &iterable))
+    {
         return NULL;
     }
     PyObject *captures = PySequence_Tuple(iterable);
@@ -178,10 +194,11 @@ summary_rows(const cpyshim_symbol_table *table)
     for (size_t i = table->starts[1]; rows != NULL && i-- > 0;) {
         const cpyshim_symbol *symbol = &table->symbols[table->indices[i]];
         const char *source_line = may_have_source(symbol) ? NULL : "";
-        PyObject *row = Py_BuildValue(
-            "ONOz", symbol->filename,
-            symbol->line < 0 ? Py_NewRef(Py_None) : PyLong_FromLong(symbol->line),
-            symbol->name, source_line);
+        PyObject *row = Py_BuildValue("ONOz", symbol->filename,
+                                      symbol->line < 0
+                                          ? Py_NewRef(Py_None)
+                                          : PyLong_FromLong(symbol->line),
+                                      symbol->name, source_line);
         if (row == NULL || PyList_Append(rows, row) < 0) {
             Py_CLEAR(rows);
         }
@@ -197,8 +214,11 @@ captured_summary(PyObject *self, PyObject *Py_UNUSED(args))
     PyObject *rows = table ? summary_rows(table) : NULL;
     cpyshim_symbol_table_free(table);
     PyObject *module = rows ? PyImport_ImportModule("traceback") : NULL;
-    PyObject *type = module ? PyObject_GetAttrString(module, "StackSummary") : NULL;
-    PyObject *summary = type ? PyObject_CallMethod(type, "from_list", "O", rows) : NULL;
+    PyObject *type = module ? PyObject_GetAttrString(module, "StackSummary")
+                            : NULL;
+    PyObject *summary = type
+                            ? PyObject_CallMethod(type, "from_list", "O", rows)
+                            : NULL;
     Py_XDECREF(type);
     Py_XDECREF(module);
     Py_XDECREF(rows);
@@ -269,13 +289,15 @@ captured_repr(PyObject *self)
 static PyObject *
 captured_sizeof(PyObject *self, PyObject *Py_UNUSED(args))
 {
-    return PyLong_FromSize_t(sizeof(captured_traceback) + sizeof(cpyshim_traceback)
-                             + TRACEBACK(self)->count * sizeof(cpyshim_raw_frame));
+    return PyLong_FromSize_t(
+        sizeof(captured_traceback) + sizeof(cpyshim_traceback)
+        + TRACEBACK(self)->count * sizeof(cpyshim_raw_frame));
 }
 
 static PyMethodDef captured_methods[] = {
     {"summary", captured_summary, METH_NOARGS,
-     "summary($self, /)\n--\n\nReturn a traceback.StackSummary, outermost frame first."},
+     "summary($self, /)\n--\n\n"
+     "Return a traceback.StackSummary, outermost frame first."},
     {"__sizeof__", captured_sizeof, METH_NOARGS, NULL},
     {0},
 };
@@ -285,48 +307,57 @@ static PyType_Spec captured_spec = {
     .basicsize = sizeof(captured_traceback),
     .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE
              | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "A stack, not yet symbolized. Equal stacks compare and hash equal."},
-        {Py_tp_dealloc, captured_dealloc},
-        {Py_tp_traverse, captured_traverse},
-        {Py_tp_clear, captured_clear},
-        {Py_tp_hash, captured_hash},
-        {Py_tp_richcompare, captured_compare},
-        {Py_tp_repr, captured_repr},
-        {Py_sq_length, captured_length},
-        {Py_tp_methods, captured_methods},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "A stack, not yet symbolized. Equal stacks compare "
+                        "and hash equal."},
+            {Py_tp_dealloc, captured_dealloc},
+            {Py_tp_traverse, captured_traverse},
+            {Py_tp_clear, captured_clear},
+            {Py_tp_hash, captured_hash},
+            {Py_tp_richcompare, captured_compare},
+            {Py_tp_repr, captured_repr},
+            {Py_sq_length, captured_length},
+            {Py_tp_methods, captured_methods},
+            {0},
+        },
 };
 
 /* --- Capturing ---------------------------------------------------------- */
 
 enum { ARG_PYTHON, ARG_SCRIPT, ARG_NATIVE, ARG_SKIP, ARG_LIMIT, ARG_COUNT };
-static const char *const capture_parameters[] = {"python", "script", "native", "skip", "limit"};
+static const char *const capture_parameters[] = {"python", "script", "native",
+                                                 "skip", "limit"};
 
 /* Matches arguments to parameters. The public parser would build a tuple and a
  * dict, and cost more than the capture. */
 static int
-match_arguments(PyObject **values, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)
+match_arguments(PyObject **values, PyObject *const *args, Py_ssize_t nargs,
+                PyObject *kwnames)
 {
     if (nargs > ARG_COUNT) {
-        PyErr_Format(PyExc_TypeError, "capture() takes at most %d arguments", ARG_COUNT);
+        PyErr_Format(PyExc_TypeError, "capture() takes at most %d arguments",
+                     ARG_COUNT);
         return -1;
     }
     for (Py_ssize_t i = 0; i < nargs; i++) {
         values[i] = args[i];
     }
-    for (Py_ssize_t i = 0; kwnames != NULL && i < PyTuple_GET_SIZE(kwnames); i++) {
+    for (Py_ssize_t i = 0; kwnames != NULL && i < PyTuple_GET_SIZE(kwnames);
+         i++)
+    {
         PyObject *name = PyTuple_GET_ITEM(kwnames, i);
         int index = 0;
-        while (index < ARG_COUNT
-               && PyUnicode_CompareWithASCIIString(name, capture_parameters[index]) != 0)
-        {
-            index++;
+        for (; index < ARG_COUNT; index++) {
+            const char *parameter = capture_parameters[index];
+            if (PyUnicode_CompareWithASCIIString(name, parameter) == 0) {
+                break;
+            }
         }
         if (index == ARG_COUNT || values[index] != NULL) {
             PyErr_Format(PyExc_TypeError, "capture() got %s argument '%U'",
-                         index == ARG_COUNT ? "an unexpected keyword" : "multiple values for",
+                         index == ARG_COUNT ? "an unexpected keyword"
+                                            : "multiple values for",
                          name);
             return -1;
         }
@@ -338,25 +369,29 @@ match_arguments(PyObject **values, PyObject *const *args, Py_ssize_t nargs, PyOb
 static int
 read_count(PyObject **values, int index, size_t *count)
 {
-    if (values[index] == NULL || (index == ARG_LIMIT && values[index] == Py_None)) {
+    if (values[index] == NULL
+        || (index == ARG_LIMIT && values[index] == Py_None))
+    {
         return 0;
     }
     Py_ssize_t number = PyNumber_AsSsize_t(values[index], NULL);
     if (number < 0 && !PyErr_Occurred()) {
-        PyErr_Format(PyExc_ValueError, "%s cannot be negative", capture_parameters[index]);
+        PyErr_Format(PyExc_ValueError, "%s cannot be negative",
+                     capture_parameters[index]);
     }
     *count = (size_t)number;
     return number < 0 ? -1 : 0;
 }
 
 static PyObject *
-py_capture(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t nargs,
-           PyObject *kwnames)
+py_capture(PyObject *Py_UNUSED(module), PyObject *const *args,
+           Py_ssize_t nargs, PyObject *kwnames)
 {
     PyObject *values[ARG_COUNT] = {NULL};
     size_t skip = 0, limit = CPYSHIM_NO_LIMIT;
     if (match_arguments(values, args, nargs, kwnames) < 0
-        || read_count(values, ARG_SKIP, &skip) < 0 || read_count(values, ARG_LIMIT, &limit) < 0)
+        || read_count(values, ARG_SKIP, &skip) < 0
+        || read_count(values, ARG_LIMIT, &limit) < 0)
     {
         return NULL;
     }
@@ -366,18 +401,22 @@ py_capture(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t nargs,
         if (wanted < 0) {
             return NULL;
         }
-        kinds |= wanted << i;  /* They come in the order of cpyshim_frame_kind. */
+        kinds |=
+            wanted << i; /* They come in the order of cpyshim_frame_kind. */
     }
     cpyshim_traceback_drain();
     return cpyshim_traceback_wrap(cpyshim_capture(kinds, skip, limit));
 }
 
 static PyMethodDef traceback_functions[] = {
-    {"capture", (PyCFunction)(void (*)(void))py_capture, METH_FASTCALL | METH_KEYWORDS,
-     "capture(python=True, script=False, native=False, skip=0, limit=None)\n--\n\n"
-     "Capture this thread's stack, with the chosen kinds of frame in call order.\n\n"
-     "skip drops that many of the innermost Python frames, and all that they\n"
-     "called. limit bounds the number of frames that is kept."},
+    {"capture", (PyCFunction)(void (*)(void))py_capture,
+     METH_FASTCALL | METH_KEYWORDS,
+     "capture(python=True, script=False, native=False, skip=0, limit=None)"
+     "\n--\n\n"
+     "Capture this thread's stack, with the chosen kinds of frame in call\n"
+     "order.\n\n"
+     "skip drops that many of the innermost Python frames, and all that\n"
+     "they called. limit bounds the number of frames that is kept."},
     {"symbolize", WITH_KEYWORDS(py_symbolize),
      "symbolize(captures)\n--\n\n"
      "Return a list of StackFrame for each capture, innermost first.\n\n"
@@ -388,9 +427,11 @@ static PyMethodDef traceback_functions[] = {
 int
 cpyshim_module_traceback_start(void)
 {
-    if (cpyshim_keep(&kind_names, Py_BuildValue("sss", "python", "script", "native")) < 0
+    if (cpyshim_keep(&kind_names,
+                     Py_BuildValue("sss", "python", "script", "native")) < 0
         || cpyshim_keep(&stack_frame_type,
-                        (PyObject *)PyStructSequence_NewType(&stack_frame_description)) < 0)
+                        (PyObject *)PyStructSequence_NewType(
+                            &stack_frame_description)) < 0)
     {
         return -1;
     }

@@ -75,7 +75,8 @@ cpyshim_frame_set_slot(_PyInterpreterFrame *frame, int index, PyObject *value)
     }
     /* Running code relies on what it has already seen in its slots. */
     if (!frame_is_fresh(frame)) {
-        PyErr_SetString(PyExc_ValueError, "only a fresh frame's slots can be set");
+        PyErr_SetString(PyExc_ValueError,
+                        "only a fresh frame's slots can be set");
         return -1;
     }
     /* The prologue overwrites these without releasing them. */
@@ -86,7 +87,8 @@ cpyshim_frame_set_slot(_PyInterpreterFrame *frame, int index, PyObject *value)
         return -1;
     }
     slot_ref old = frame->localsplus[index];
-    frame->localsplus[index] = value ? ref_steal(Py_NewRef(value)) : ref_empty();
+    frame->localsplus[index] = value ? ref_steal(Py_NewRef(value))
+                                     : ref_empty();
     ref_close(old);
     return 0;
 }

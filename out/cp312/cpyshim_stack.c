@@ -26,8 +26,10 @@ measure_stack(void)
     }
 #endif
     /* The deepest frame still needs room for the C code that it calls. */
-    size_t reserve = Py_MAX(Py_MIN(size / 4, 1024 * 1024), Py_MIN(size / 2, 32 * 1024));
-    return (thread_stack){(uintptr_t)end, {(uintptr_t)end + reserve, size - reserve}};
+    size_t reserve = Py_MAX(Py_MIN(size / 4, 1024 * 1024),
+                            Py_MIN(size / 2, 32 * 1024));
+    return (thread_stack){(uintptr_t)end,
+                          {(uintptr_t)end + reserve, size - reserve}};
 }
 
 static const thread_stack *
@@ -56,8 +58,9 @@ cpyshim_check_stack(void)
     const thread_stack *stack = current_stack();
     uintptr_t here = STACK_POINTER();
     if (here >= stack->end && here < stack->safe.lowest) {
-        PyErr_SetString(PyExc_RecursionError,
-                        "maximum recursion depth exceeded: the C stack is nearly full");
+        PyErr_SetString(
+            PyExc_RecursionError,
+            "maximum recursion depth exceeded: the C stack is nearly full");
         return -1;
     }
     return 0;

@@ -23,12 +23,18 @@
 /* Weak, so that the wrong Python can load the shims and hear from
  * cpyshim_init() what is wrong. */
 #ifdef __ELF__
-#  pragma weak PyUnstable_Code_SetExtra  /* attaches a cache to a code object */
-#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex  /* reserves a co_extra slot */
-#  pragma weak PyThreadState_GetUnchecked  /* tells who holds the GIL */
-#  pragma weak _PyTrash_thread_deposit_object  /* Py_TRASHCAN_BEGIN calls it */
-#  pragma weak _PyTrash_thread_destroy_chain  /* Py_TRASHCAN_END calls it */
-#  pragma weak _PyEval_FrameClearAndPop  /* the strategy clear_and_pop: exported uses it */
+/* attaches a cache to a code object */
+#  pragma weak PyUnstable_Code_SetExtra
+/* reserves a co_extra slot */
+#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex
+/* tells who holds the GIL */
+#  pragma weak PyThreadState_GetUnchecked
+/* Py_TRASHCAN_BEGIN calls it */
+#  pragma weak _PyTrash_thread_deposit_object
+/* Py_TRASHCAN_END calls it */
+#  pragma weak _PyTrash_thread_destroy_chain
+/* the strategy clear_and_pop: exported uses it */
+#  pragma weak _PyEval_FrameClearAndPop
 #endif
 
 #define ASSERT_FIELD(owner, field, pointer)                            \

@@ -12,9 +12,10 @@ cpyshim_map_closure(PyCodeObject *original, PyCodeObject *code, int *cells)
         cells[i] = find_slot(original, first_free_slot(original),
                              original->co_nfreevars, name, i);
         if (cells[i] < 0) {
-            PyErr_Format(PyExc_ValueError,
-                         "the replacement has the free variable '%U', which %U lacks",
-                         name, original->co_qualname);
+            PyErr_Format(
+                PyExc_ValueError,
+                "the replacement has the free variable '%U', which %U lacks",
+                name, original->co_qualname);
             return -1;
         }
     }
@@ -95,7 +96,8 @@ cpyshim_function_copy(PyObject *func, PyCodeObject *code)
     }
     PyFunctionObject *function = (PyFunctionObject *)func;
     PyObject *copy = NULL;
-    if (cpyshim_map_closure((PyCodeObject *)function->func_code, code, cells) == 0) {
+    PyCodeObject *original = (PyCodeObject *)function->func_code;
+    if (cpyshim_map_closure(original, code, cells) == 0) {
         copy = cpyshim_function_copy_mapped(function, code, cells);
     }
     PyMem_Free(cells);

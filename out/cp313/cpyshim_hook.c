@@ -18,7 +18,8 @@ static _Atomic(_PyFrameEvalFunction) next_evaluator;
 static atomic_int hook_users;  /* threads that have a mode */
 static bool hook_installed;
 
-static PyObject *evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag);
+static PyObject *evaluate(PyThreadState *ts, _PyInterpreterFrame *frame,
+                          int throwflag);
 
 /* --- Installing --------------------------------------------------------- */
 
@@ -27,7 +28,8 @@ install_or_remove(void)
 {
     PyInterpreterState *interp = PyInterpreterState_Main();
     _PyFrameEvalFunction top = _PyInterpreterState_GetEvalFrameFunc(interp);
-    /* Another evaluator may sit above us, or may have left and taken us out. */
+    /* Another evaluator may sit above us, or may have left and taken us
+     * out. */
     hook_installed = top == evaluate
                      || (hook_installed && top != LOAD(next_evaluator)
                          && top != _PyEval_EvalFrameDefault);
@@ -60,9 +62,9 @@ cpyshim_hook_update(hook_thread *thread)
     }
 }
 
-/* A callback leads to its module's globals, by a path that the collector cannot
- * see. Unless we let go before modules are torn down, their objects are never
- * finalized, and their files never flushed. */
+/* A callback leads to its module's globals, by a path that the collector
+ * cannot see. Unless we let go before modules are torn down, their objects are
+ * never finalized, and their files never flushed. */
 static PyObject *
 release_before_exit(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(args))
 {
@@ -75,12 +77,14 @@ release_before_exit(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(args))
 static int
 register_exit_handler(void)
 {
-    static PyMethodDef method = {"cpyshim_exit", release_before_exit, METH_NOARGS, NULL};
+    static PyMethodDef method = {"cpyshim_exit", release_before_exit,
+                                 METH_NOARGS, NULL};
     PyObject *atexit = PyImport_ImportModule("atexit");
     if (atexit == NULL) {
         return -1;
     }
-    PyObject *result = PyObject_CallMethod(atexit, "register", "N", PyCFunction_New(&method, NULL));
+    PyObject *result = PyObject_CallMethod(atexit, "register", "N",
+                                           PyCFunction_New(&method, NULL));
     Py_DECREF(atexit);
     Py_XDECREF(result);
     return result ? 0 : -1;
@@ -163,21 +167,30 @@ policy_of(_PyInterpreterFrame *frame)
 }
 
 static PyObject *
-evaluate_with_mode(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag,
-                   hook_thread *thread)
+evaluate_with_mode(PyThreadState *ts, _PyInterpreterFrame *frame,
+                   int throwflag, hook_thread *thread)
 {
     cache_entry *entry = NULL;
-    int policy = thread->mode_policy | thread->imposed | OWN_POLICY(policy_of(frame));
-    bool eligible = !(policy & CPYSHIM_SKIP) && !throwflag && frame_is_fresh(frame);
+    int policy = thread->mode_policy | thread->imposed
+                 | OWN_POLICY(policy_of(frame));
+    bool eligible = !(policy & CPYSHIM_SKIP) && !throwflag
+                    && frame_is_fresh(frame);
     if (eligible && cpyshim_lookup(thread, frame, policy, &entry) < 0) {
         cpyshim_frame_discard(ts, frame);
         return NULL;
     }
     int imposed = thread->imposed;
     thread->imposed |= CALLEE_POLICY(policy_of(frame));
-    PyObject *result = entry ? run_entry(ts, frame, entry)
-                       : eligible ? cpyshim_frame_proceed(ts, frame, LOAD(next_evaluator))
-                       : LOAD(next_evaluator)(ts, frame, throwflag);
+    PyObject *result;
+    if (entry != NULL) {
+        result = run_entry(ts, frame, entry);
+    }
+    else if (eligible) {
+        result = cpyshim_frame_proceed(ts, frame, LOAD(next_evaluator));
+    }
+    else {
+        result = LOAD(next_evaluator)(ts, frame, throwflag);
+    }
     thread->imposed = imposed;
     Py_XDECREF(entry);
     return result;
@@ -187,7 +200,8 @@ static Py_NO_INLINE PyObject *
 evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 {
     hook_thread *thread = find_thread(ts);
-    bool within_bounds = thread != NULL && stack_contains(thread->stack, STACK_POINTER());
+    bool within_bounds = thread != NULL
+                         && stack_contains(thread->stack, STACK_POINTER());
     if (!within_bounds) {
         if (cpyshim_check_stack() < 0) {
             cpyshim_frame_discard(ts, frame);
@@ -196,7 +210,8 @@ evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
         stack_range stack = cpyshim_safe_stack();
         within_bounds = stack_contains(stack, STACK_POINTER());
         if (thread != NULL) {
-            thread->stack = stack;  /* A thread state can move between threads. */
+            /* A thread state can move between threads. */
+            thread->stack = stack;
         }
     }
     /* An evaluator that was above us when our last user left has now gone. */
@@ -222,10 +237,12 @@ evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 /* --- The fast paths, which run no Python code and end in a tail call ----- */
 
 static inline bool
-matches_quickly(cache_entry *entry, _PyInterpreterFrame *frame, hook_thread *thread)
+matches_quickly(cache_entry *entry, _PyInterpreterFrame *frame,
+                hook_thread *thread)
 {
     if (UNLIKELY(entry == NULL) || UNLIKELY(!entry->quick)
-        || (UNLIKELY(entry->backend != thread->backend) && thread->backend != NULL))
+        || (UNLIKELY(entry->backend != thread->backend)
+            && thread->backend != NULL))
     {
         return false;
     }
@@ -241,8 +258,8 @@ matches_quickly(cache_entry *entry, _PyInterpreterFrame *frame, hook_thread *thr
 
 /* Apart from evaluate(), so that skipped frames save no registers for it. */
 static Py_NO_INLINE HOT PyObject *
-try_first_entry(PyThreadState *ts, _PyInterpreterFrame *frame, hook_thread *thread,
-                code_cache *cache)
+try_first_entry(PyThreadState *ts, _PyInterpreterFrame *frame,
+                hook_thread *thread, code_cache *cache)
 {
     spin_acquire(&cache->lock);
     cache_entry *entry = cache->first;
@@ -273,7 +290,8 @@ evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
     if (policy == CPYSHIM_SKIP) {
         return LOAD(next_evaluator)(ts, frame, throwflag);
     }
-    int obstacles = ((policy | thread->mode_policy | thread->imposed) & ~CPYSHIM_RUN_ONLY)
+    int obstacles = ((policy | thread->mode_policy | thread->imposed)
+                     & ~CPYSHIM_RUN_ONLY)
                     | LOAD(cpyshim_detours) | ts->tracing | throwflag;
     if (UNLIKELY(obstacles || !frame_is_fresh(frame))) {
         return evaluate_slowly(ts, frame, throwflag);

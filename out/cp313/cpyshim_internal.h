@@ -159,10 +159,12 @@ HIDDEN int cpyshim_detect_jit(void);
 
 /* Checks that `replacement` can stand in for `original`. Release the result
  * with PyMem_Free(). */
-HIDDEN code_binding *cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement);
+HIDDEN code_binding *cpyshim_bind(PyCodeObject *original,
+                                  PyCodeObject *replacement);
 
 /* Runs bound code in a shadow frame above a fresh one, which it consumes. */
-HIDDEN PyObject *cpyshim_eval_shadow(PyThreadState *ts, _PyInterpreterFrame *frame,
+HIDDEN PyObject *cpyshim_eval_shadow(PyThreadState *ts,
+                                     _PyInterpreterFrame *frame,
                                      PyCodeObject *replacement,
                                      const code_binding *binding,
                                      _PyFrameEvalFunction next);

@@ -22,7 +22,8 @@ slot_is_hidden(PyCodeObject *code, int index)
 static bool
 slot_is_own(PyCodeObject *code, int index)
 {
-    return (code->co_flags & CO_OPTIMIZED) || !(slot_kind(code, index) & CO_FAST_FREE);
+    return (code->co_flags & CO_OPTIMIZED)
+           || !(slot_kind(code, index) & CO_FAST_FREE);
 }
 
 /* A new reference to a variable's value, or NULL if it is unbound. */
@@ -35,13 +36,17 @@ variable_value(_PyInterpreterFrame *frame, int index)
         /* There are no cells yet, so a cell in a slot is an argument. */
         if (kind & CO_FAST_FREE) {
             PyObject *closure = frame_function(frame)->func_closure;
-            return PyCell_Get(PyTuple_GET_ITEM(closure, index - first_free_slot(code)));
+            return PyCell_Get(
+                PyTuple_GET_ITEM(closure, index - first_free_slot(code)));
         }
         return Py_XNewRef(frame_slot(frame, index));
     }
-    PyObject *value = frame_is_cleared(frame) ? NULL : frame_slot(frame, index);
+    PyObject *value = frame_is_cleared(frame) ? NULL
+                                              : frame_slot(frame, index);
     /* A comprehension can put a plain value in the slot of a cell. */
-    if (value != NULL && (kind & (CO_FAST_CELL | CO_FAST_FREE)) && PyCell_Check(value)) {
+    if (value != NULL && (kind & (CO_FAST_CELL | CO_FAST_FREE))
+        && PyCell_Check(value))
+    {
         return PyCell_Get(value);
     }
     return Py_XNewRef(value);
@@ -52,7 +57,8 @@ is_in_comprehension(_PyInterpreterFrame *frame)
 {
     PyCodeObject *code = frame_code(frame);
     for (int i = 0; i < code->co_nlocalsplus; i++) {
-        PyObject *value = slot_is_hidden(code, i) ? variable_value(frame, i) : NULL;
+        PyObject *value = slot_is_hidden(code, i) ? variable_value(frame, i)
+                                                  : NULL;
         if (value != NULL) {
             Py_DECREF(value);
             return true;
@@ -61,7 +67,8 @@ is_in_comprehension(_PyInterpreterFrame *frame)
     return false;
 }
 
-/* Copies a mapping, which may be NULL, and which may lose its owner meanwhile. */
+/* Copies a mapping, which may be NULL, and which may lose its owner
+ * meanwhile. */
 static int
 add_mapping(PyObject *locals, PyObject *mapping)
 {
@@ -81,13 +88,16 @@ static int
 collect_locals(_PyInterpreterFrame *frame, PyObject *locals, int flags)
 {
     PyCodeObject *code = frame_code(frame);
-    if (!(code->co_flags & CO_OPTIMIZED) && !(flags && is_in_comprehension(frame))) {
+    if (!(code->co_flags & CO_OPTIMIZED)
+        && !(flags && is_in_comprehension(frame)))
+    {
         return add_mapping(locals, frame->f_locals);
     }
     for (int i = 0; i < code->co_nlocalsplus; i++) {
         PyObject *value = variable_value(frame, i);
         if (value != NULL) {
-            PyObject *stored = PyDict_SetDefault(locals, slot_name(code, i), value);
+            PyObject *stored = PyDict_SetDefault(locals, slot_name(code, i),
+                                                 value);
             Py_DECREF(value);
             if (stored == NULL) {
                 return -1;
@@ -96,7 +106,8 @@ collect_locals(_PyInterpreterFrame *frame, PyObject *locals, int flags)
     }
     PyFrameObject *object = frame->frame_obj;
     if (frame->owner == FRAME_OWNED_BY_FRAME_OBJECT) {
-        object = (PyFrameObject *)((char *)frame - offsetof(PyFrameObject, _f_frame_data));
+        object = (PyFrameObject *)((char *)frame
+                                   - offsetof(PyFrameObject, _f_frame_data));
     }
     return object ? add_mapping(locals, extra_locals(object)) : 0;
 }
@@ -119,7 +130,9 @@ static int
 set_bound(PyObject *mapping, PyObject *locals)
 {
     PyObject *name, *value;
-    for (Py_ssize_t position = 0; PyDict_Next(locals, &position, &name, &value);) {
+    for (Py_ssize_t position = 0;
+         PyDict_Next(locals, &position, &name, &value);)
+    {
         if (PyObject_SetItem(mapping, name, value) < 0) {
             return -1;
         }
@@ -131,7 +144,8 @@ static int
 delete_name(PyObject *mapping, PyObject *name)
 {
     /* Asking first is several times cheaper than a KeyError. */
-    int present = PyDict_CheckExact(mapping) ? PyDict_Contains(mapping, name) : 1;
+    int present = PyDict_CheckExact(mapping) ? PyDict_Contains(mapping, name)
+                                             : 1;
     if (present <= 0 || PyObject_DelItem(mapping, name) == 0) {
         return present < 0 ? -1 : 0;
     }
@@ -143,14 +157,17 @@ delete_name(PyObject *mapping, PyObject *name)
 }
 
 static int
-delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code, int flags)
+delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code,
+               int flags)
 {
     for (int i = 0; i < code->co_nlocalsplus; i++) {
         if (!slot_is_own(code, i) || (slot_is_hidden(code, i) && !flags)) {
             continue;
         }
         int bound = PyDict_Contains(locals, slot_name(code, i));
-        if (bound < 0 || (!bound && delete_name(mapping, slot_name(code, i)) < 0)) {
+        if (bound < 0
+            || (!bound && delete_name(mapping, slot_name(code, i)) < 0))
+        {
             return -1;
         }
     }
@@ -158,7 +175,8 @@ delete_unbound(PyObject *mapping, PyObject *locals, PyCodeObject *code, int flag
 }
 
 int
-cpyshim_frame_merge_locals(_PyInterpreterFrame *frame, PyObject *mapping, int flags)
+cpyshim_frame_merge_locals(_PyInterpreterFrame *frame, PyObject *mapping,
+                           int flags)
 {
     if (mapping == frame->f_locals) {
         flags &= ~CPYSHIM_LOCALS_HIDDEN;

@@ -16,11 +16,14 @@ sole_argument(PyObject *args, PyObject *kwargs, const char *format, char *name)
 {
     PyObject *argument;
     char *names[] = {name, NULL};
-    return PyArg_ParseTupleAndKeywords(args, kwargs, format, names, &argument) ? argument : NULL;
+    return PyArg_ParseTupleAndKeywords(args, kwargs, format, names, &argument)
+               ? argument
+               : NULL;
 }
 
 static PyObject *
-py_set_eval_frame(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_set_eval_frame(PyObject *Py_UNUSED(module), PyObject *args,
+                  PyObject *kwargs)
 {
     PyObject *mode = sole_argument(args, kwargs, "O:set_eval_frame", "mode");
     return mode ? cpyshim_set_eval_frame(mode) : NULL;
@@ -41,7 +44,9 @@ call_guard_maker(PyObject *(*make)(const char *, PyObject *), PyObject *args,
     char *names[] = {"source", operand_name, NULL};
     const char *source;
     PyObject *operand;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, names, &source, &operand)) {
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, names, &source,
+                                     &operand))
+    {
         return NULL;
     }
     return make(source, operand);
@@ -50,19 +55,22 @@ call_guard_maker(PyObject *(*make)(const char *, PyObject *), PyObject *args,
 static PyObject *
 py_type_is(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
-    return call_guard_maker(cpyshim_guard_type_is, args, kwargs, "sO:type_is", "type");
+    return call_guard_maker(cpyshim_guard_type_is, args, kwargs, "sO:type_is",
+                            "type");
 }
 
 static PyObject *
 py_same_as(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
-    return call_guard_maker(cpyshim_guard_same_as, args, kwargs, "sO:same_as", "obj");
+    return call_guard_maker(cpyshim_guard_same_as, args, kwargs, "sO:same_as",
+                            "obj");
 }
 
 static PyObject *
 py_equals(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
-    return call_guard_maker(cpyshim_guard_equals, args, kwargs, "sO:equals", "value");
+    return call_guard_maker(cpyshim_guard_equals, args, kwargs, "sO:equals",
+                            "value");
 }
 
 /* --- Caches ------------------------------------------------------------- */
@@ -85,26 +93,31 @@ py_set_policy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
     static char *names[] = {"code", "own", "callees", NULL};
     PyObject *code;
     cpyshim_policy own, callees;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO&O&:set_policy", names, &code,
-                                     convert_policy, &own, convert_policy, &callees))
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO&O&:set_policy", names,
+                                     &code, convert_policy, &own,
+                                     convert_policy, &callees))
     {
         return NULL;
     }
-    return none_unless_failed(cpyshim_set_policy((PyCodeObject *)code, own, callees));
+    return none_unless_failed(
+        cpyshim_set_policy((PyCodeObject *)code, own, callees));
 }
 
 static PyObject *
 py_skip_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
-    PyCodeObject *code = (PyCodeObject *)sole_argument(args, kwargs, "O:skip_code", "code");
-    return none_unless_failed(code ? cpyshim_set_policy(code, CPYSHIM_SKIP, CPYSHIM_DEFAULT) : -1);
+    PyCodeObject *code = (PyCodeObject *)sole_argument(args, kwargs,
+                                                       "O:skip_code", "code");
+    return none_unless_failed(
+        code ? cpyshim_set_policy(code, CPYSHIM_SKIP, CPYSHIM_DEFAULT) : -1);
 }
 
 static PyObject *
 py_reset_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     PyObject *code = sole_argument(args, kwargs, "O:reset_code", "code");
-    return none_unless_failed(code ? cpyshim_reset_code((PyCodeObject *)code) : -1);
+    return none_unless_failed(code ? cpyshim_reset_code((PyCodeObject *)code)
+                                   : -1);
 }
 
 static PyObject *
@@ -115,12 +128,14 @@ py_reset(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 }
 
 static PyObject *
-py_set_cache_limit(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_set_cache_limit(PyObject *Py_UNUSED(module), PyObject *args,
+                   PyObject *kwargs)
 {
     static char *names[] = {"entries", "compiles", NULL};
-    int entries = CPYSHIM_DEFAULT_ENTRY_LIMIT, compiles = CPYSHIM_DEFAULT_COMPILE_LIMIT;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|ii:set_cache_limit", names,
-                                     &entries, &compiles))
+    int entries = CPYSHIM_DEFAULT_ENTRY_LIMIT,
+        compiles = CPYSHIM_DEFAULT_COMPILE_LIMIT;
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|ii:set_cache_limit",
+                                     names, &entries, &compiles))
     {
         return NULL;
     }
@@ -137,28 +152,36 @@ py_cache_entries(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 }
 
 static PyObject *
-py_recompile_reasons(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_recompile_reasons(PyObject *Py_UNUSED(module), PyObject *args,
+                     PyObject *kwargs)
 {
-    PyObject *code = sole_argument(args, kwargs, "O:recompile_reasons", "code");
+    PyObject *code = sole_argument(args, kwargs, "O:recompile_reasons",
+                                   "code");
     return code ? cpyshim_recompile_reasons((PyCodeObject *)code) : NULL;
 }
 
 static PyObject *
-py_set_guard_error_hook(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_set_guard_error_hook(PyObject *Py_UNUSED(module), PyObject *args,
+                        PyObject *kwargs)
 {
-    PyObject *hook = sole_argument(args, kwargs, "O:set_guard_error_hook", "fn");
+    PyObject *hook = sole_argument(args, kwargs, "O:set_guard_error_hook",
+                                   "fn");
     if (hook == NULL) {
         return NULL;
     }
-    return none_unless_failed(cpyshim_set_guard_error_hook(hook == Py_None ? NULL : hook));
+    return none_unless_failed(
+        cpyshim_set_guard_error_hook(hook == Py_None ? NULL : hook));
 }
 
 static PyObject *
-py_set_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_set_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *args,
+                      PyObject *kwargs)
 {
     static char *names[] = {"start", "end", NULL};
     PyObject *start, *end;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO:set_profiler_hooks", names, &start, &end)) {
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO:set_profiler_hooks",
+                                     names, &start, &end))
+    {
         return NULL;
     }
     return none_unless_failed(cpyshim_set_profiler_hooks(start, end));
@@ -171,9 +194,11 @@ py_clear_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 }
 
 static PyObject *
-py_force_shadow_frames(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+py_force_shadow_frames(PyObject *Py_UNUSED(module), PyObject *args,
+                       PyObject *kwargs)
 {
-    PyObject *argument = sole_argument(args, kwargs, "O:force_shadow_frames", "enabled");
+    PyObject *argument = sole_argument(args, kwargs, "O:force_shadow_frames",
+                                       "enabled");
     int enabled = argument ? PyObject_IsTrue(argument) : -1;
     if (enabled >= 0) {
         cpyshim_force_shadow_frames(enabled);
@@ -185,48 +210,60 @@ static PyMethodDef hook_functions[] = {
     {"set_eval_frame", WITH_KEYWORDS(py_set_eval_frame),
      "set_eval_frame(mode)\n--\n\n"
      "Set this thread's mode, and return the previous one.\n\n"
-     "None is off. RUN_ONLY runs cached code only. A callable is called with a\n"
-     "Frame on each miss, and returns GuardedCode, SKIP or None."},
+     "None is off. RUN_ONLY runs cached code only. A callable is called\n"
+     "with a Frame on each miss, and returns GuardedCode, SKIP or None."},
     {"get_eval_frame", py_get_eval_frame, METH_NOARGS,
      "get_eval_frame()\n--\n\nReturn this thread's mode."},
     {"type_is", WITH_KEYWORDS(py_type_is),
      "type_is(source, type)\n--\n\n"
      "Guard on a value's exact type, which is held weakly.\n\n"
-     "The source is a parameter, free variable, global or builtin, and then any\n"
-     "attributes, as in \"self.weight\"."},
+     "The source is a parameter, free variable, global or builtin, and\n"
+     "then any attributes, as in \"self.weight\"."},
     {"same_as", WITH_KEYWORDS(py_same_as),
      "same_as(source, obj)\n--\n\n"
-     "Guard on a value's identity. The object is held weakly if it allows that."},
+     "Guard on a value's identity. The object is held weakly if it allows\n"
+     "that."},
     {"equals", WITH_KEYWORDS(py_equals),
      "equals(source, value)\n--\n\n"
-     "Guard on ==. Since 1 == 1.0, put a type_is guard first where types matter."},
+     "Guard on ==. Since 1 == 1.0, put a type_is guard first where types\n"
+     "matter."},
     {"set_policy", WITH_KEYWORDS(py_set_policy),
      "set_policy(code, own, callees)\n--\n\n"
-     "Set the policy for a code object's frames, and for all that they call."},
+     "Set the policy for a code object's frames, and for all that they\n"
+     "call."},
     {"skip_code", WITH_KEYWORDS(py_skip_code),
-     "skip_code(code)\n--\n\nAlways run this code as it is; its callees are unaffected."},
+     "skip_code(code)\n--\n\n"
+     "Always run this code as it is; its callees are unaffected."},
     {"reset_code", WITH_KEYWORDS(py_reset_code),
-     "reset_code(code)\n--\n\nDrop a code object's entries, policy, state and reasons."},
+     "reset_code(code)\n--\n\n"
+     "Drop a code object's entries, policy, state and reasons."},
     {"reset", py_reset, METH_NOARGS,
-     "reset()\n--\n\nReset every code object, and number frames from 0 again."},
+     "reset()\n--\n\n"
+     "Reset every code object, and number frames from 0 again."},
     {"set_cache_limit", WITH_KEYWORDS(py_set_cache_limit),
      "set_cache_limit(entries=8, compiles=256)\n--\n\n"
-     "Set the limits at which a code object warns once and becomes run-only."},
+     "Set the limits at which a code object warns once and becomes run-\n"
+     "only."},
     {"cache_entries", WITH_KEYWORDS(py_cache_entries),
-     "cache_entries(code)\n--\n\nList a code object's entries, most recently used first."},
+     "cache_entries(code)\n--\n\n"
+     "List a code object's entries, most recently used first."},
     {"recompile_reasons", WITH_KEYWORDS(py_recompile_reasons),
-     "recompile_reasons(code)\n--\n\nList, for each recompile, why each entry was rejected."},
+     "recompile_reasons(code)\n--\n\n"
+     "List, for each recompile, why each entry was rejected."},
     {"set_guard_error_hook", WITH_KEYWORDS(py_set_guard_error_hook),
      "set_guard_error_hook(fn)\n--\n\n"
-     "Call fn(guard, code, exception) when a guard raises. None removes the hook."},
+     "Call fn(guard, code, exception) when a guard raises. None removes\n"
+     "the hook."},
     {"set_profiler_hooks", WITH_KEYWORDS(py_set_profiler_hooks),
      "set_profiler_hooks(start, end)\n--\n\n"
-     "Call token = start(code) before each cache lookup, and end(token) after it."},
+     "Call token = start(code) before each cache lookup, and end(token)\n"
+     "after it."},
     {"clear_profiler_hooks", py_clear_profiler_hooks, METH_NOARGS,
      "clear_profiler_hooks()\n--\n\nRemove the profiler hooks."},
     {"force_shadow_frames", WITH_KEYWORDS(py_force_shadow_frames),
      "force_shadow_frames(enabled)\n--\n\n"
-     "Run every replacement in a frame of its own and never in place, for testing."},
+     "Run every replacement in a frame of its own and never in place, for\n"
+     "testing."},
     {0},
 };
 
@@ -248,7 +285,9 @@ cpyshim_module_add_hook(PyObject *module)
         {"eval_frame", cpyshim_eval_frame_type},
     };
     for (size_t i = 0; i < sizeof(members) / sizeof(members[0]); i++) {
-        if (PyModule_AddObjectRef(module, members[i].name, members[i].object) < 0) {
+        if (PyModule_AddObjectRef(module, members[i].name,
+                                  members[i].object) < 0)
+        {
             return -1;
         }
     }

@@ -27,7 +27,8 @@ check_same_kind(PyCodeObject *original, PyCodeObject *replacement)
 {
     bool is_function = original->co_flags & CO_OPTIMIZED;
     if (is_function != (bool)(replacement->co_flags & CO_OPTIMIZED)) {
-        PyErr_Format(PyExc_ValueError, "%s code cannot replace %U, which is %s code",
+        PyErr_Format(PyExc_ValueError,
+                     "%s code cannot replace %U, which is %s code",
                      is_function ? "module or class" : "function",
                      original->co_qualname,
                      is_function ? "function" : "module or class");
@@ -47,9 +48,10 @@ map_parameters(code_binding *binding, PyCodeObject *original,
         PyObject *name = slot_name(replacement, i);
         binding->sources[i] = find_slot(original, 0, available, name, i);
         if (binding->sources[i] < 0) {
-            PyErr_Format(PyExc_ValueError,
-                         "the replacement has the parameter '%U', which %U lacks",
-                         name, original->co_qualname);
+            PyErr_Format(
+                PyExc_ValueError,
+                "the replacement has the parameter '%U', which %U lacks", name,
+                original->co_qualname);
             return -1;
         }
         binding->same_parameters &= binding->sources[i] == i;
@@ -59,17 +61,23 @@ map_parameters(code_binding *binding, PyCodeObject *original,
 
 /* super() takes whatever is in the first slot to be self. */
 static int
-check_super(code_binding *binding, PyCodeObject *original, PyCodeObject *replacement)
+check_super(code_binding *binding, PyCodeObject *original,
+            PyCodeObject *replacement)
 {
     if (binding->parameters == 0 || binding->sources[0] == 0) {
         return 0;
     }
-    for (int i = first_free_slot(replacement); i < replacement->co_nlocalsplus; i++) {
-        if (PyUnicode_CompareWithASCIIString(slot_name(replacement, i), "__class__") == 0) {
-            PyErr_Format(PyExc_ValueError,
-                         "the replacement uses __class__, so its first parameter "
-                         "must be '%U' and not '%U'",
-                         slot_name(original, 0), slot_name(replacement, 0));
+    for (int i = first_free_slot(replacement); i < replacement->co_nlocalsplus;
+         i++)
+    {
+        if (PyUnicode_CompareWithASCIIString(slot_name(replacement, i),
+                                             "__class__") == 0)
+        {
+            PyErr_Format(
+                PyExc_ValueError,
+                "the replacement uses __class__, so its first parameter "
+                "must be '%U' and not '%U'",
+                slot_name(original, 0), slot_name(replacement, 0));
             return -1;
         }
     }
@@ -84,8 +92,10 @@ cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement)
     {
         return NULL;
     }
-    size_t names = (size_t)parameter_count(replacement) + replacement->co_nfreevars;
-    code_binding *binding = PyMem_Malloc(sizeof(code_binding) + names * sizeof(int));
+    size_t names = (size_t)parameter_count(replacement)
+                   + replacement->co_nfreevars;
+    code_binding *binding =
+        PyMem_Malloc(sizeof(code_binding) + names * sizeof(int));
     if (binding == NULL) {
         PyErr_NoMemory();
         return NULL;
@@ -101,7 +111,8 @@ cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement)
     /* Generators and the JIT take a frame's shape from its function's code and
      * not its own, and the closure is read by position. */
     binding->needs_function =
-        (replacement->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
+        (replacement->co_flags
+         & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
         || LOAD(jit_is_enabled);
     for (int i = 0; i < replacement->co_nfreevars; i++) {
         binding->needs_function |= cells[i] != i;
@@ -118,8 +129,8 @@ push_shadow(PyThreadState *ts, _PyInterpreterFrame *frame, PyCodeObject *code,
     PyFunctionObject *func = frame_function(frame);
     PyObject *copy = NULL;
     if (binding->needs_function) {
-        copy = cpyshim_function_copy_mapped(func, code,
-                                            binding->sources + binding->parameters);
+        copy = cpyshim_function_copy_mapped(
+            func, code, binding->sources + binding->parameters);
         if (copy == NULL) {
             return NULL;
         }
@@ -166,7 +177,8 @@ cpyshim_eval_code(PyThreadState *ts, _PyInterpreterFrame *frame,
         cpyshim_frame_discard(ts, frame);
         return NULL;
     }
-    PyObject *result = cpyshim_eval_shadow(ts, frame, replacement, binding, next);
+    PyObject *result = cpyshim_eval_shadow(ts, frame, replacement, binding,
+                                           next);
     PyMem_Free(binding);
     return result;
 }
@@ -176,7 +188,9 @@ cpyshim_frame_proceed(PyThreadState *ts, _PyInterpreterFrame *frame,
                       _PyFrameEvalFunction next)
 {
     PyCodeObject *code = frame_code(frame);
-    if (frame_is_fresh(frame) && frame_function(frame)->func_code != (PyObject *)code) {
+    if (frame_is_fresh(frame)
+        && frame_function(frame)->func_code != (PyObject *)code)
+    {
         return cpyshim_eval_code(ts, frame, code, next);
     }
     return (next ? next : _PyEval_EvalFrameDefault)(ts, frame, 0);

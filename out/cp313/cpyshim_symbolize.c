@@ -27,7 +27,9 @@ describe_native(void *address, cpyshim_symbol *symbol)
 #endif
     symbol->name = name ? PyUnicode_DecodeFSDefault(name)
                         : PyUnicode_FromFormat("%p", (void *)offset);
-    symbol->filename = symbol->name ? PyUnicode_DecodeFSDefault(library ? library : "") : NULL;
+    symbol->filename = symbol->name
+                           ? PyUnicode_DecodeFSDefault(library ? library : "")
+                           : NULL;
     return symbol->filename ? 0 : -1;
 }
 
@@ -36,7 +38,8 @@ static int
 make_exact(PyObject **text)
 {
     if (*text == NULL) {
-        PyErr_SetString(PyExc_SystemError, "an unwinder left a name or filename unset");
+        PyErr_SetString(PyExc_SystemError,
+                        "an unwinder left a name or filename unset");
         return -1;
     }
     Py_SETREF(*text, PyUnicode_FromObject(*text));
@@ -53,12 +56,16 @@ describe_frame(const cpyshim_raw_frame *frame, cpyshim_symbol *symbol)
     }
     if (frame->origin == FROM_PYTHON) {
         PyCodeObject *code = frame->handle;
-        *symbol = (cpyshim_symbol){Py_NewRef(code->co_name), Py_NewRef(code->co_filename),
-                                   PyCode_Addr2Line(code, frame->offset), CPYSHIM_PYTHON};
+        *symbol = (cpyshim_symbol){Py_NewRef(code->co_name),
+                                   Py_NewRef(code->co_filename),
+                                   PyCode_Addr2Line(code, frame->offset),
+                                   CPYSHIM_PYTHON};
     }
     else {
         const cpyshim_unwinder *unwinder = unwinder_of(frame);
-        if (unwinder->symbolize(unwinder->data, frame->handle, frame->offset, symbol) < 0) {
+        if (unwinder->symbolize(unwinder->data, frame->handle, frame->offset,
+                                symbol) < 0)
+        {
             return -1;
         }
         symbol->kind = CPYSHIM_SCRIPT;
@@ -88,7 +95,8 @@ probe_frame(symbolizer *s, const cpyshim_raw_frame *frame)
     for (size_t i = (size_t)mix_frame(0, frame->handle, frame->offset);; i++) {
         known_frame *slot = &s->frames[i & (s->slots - 1)];
         if (slot->frame == NULL
-            || (slot->frame->handle == frame->handle && slot->frame->offset == frame->offset
+            || (slot->frame->handle == frame->handle
+                && slot->frame->offset == frame->offset
                 && slot->frame->origin == frame->origin))
         {
             return slot;
@@ -103,7 +111,8 @@ probe_symbol(symbolizer *s, const cpyshim_symbol *symbol)
                     + (uint64_t)PyObject_Hash(symbol->filename);
     for (size_t i = (size_t)mix_frame(hash, NULL, symbol->line);; i++) {
         uint32_t *slot = &s->symbols[i & (s->slots - 1)];
-        const cpyshim_symbol *other = *slot ? &s->table->symbols[*slot - 1] : NULL;
+        const cpyshim_symbol *other = *slot ? &s->table->symbols[*slot - 1]
+                                            : NULL;
         if (other == NULL
             || (other->line == symbol->line && other->kind == symbol->kind
                 && PyUnicode_Compare(other->name, symbol->name) == 0
@@ -123,7 +132,8 @@ grow_tables(symbolizer *s)
     s->symbols = PyMem_Calloc(s->slots, sizeof(uint32_t));
     cpyshim_symbol *symbols = NULL;
     if (s->frames != NULL && s->symbols != NULL) {
-        symbols = PyMem_Realloc(s->table->symbols, s->slots / 2 * sizeof(cpyshim_symbol));
+        symbols = PyMem_Realloc(s->table->symbols,
+                                s->slots / 2 * sizeof(cpyshim_symbol));
     }
     if (symbols != NULL) {
         s->table->symbols = symbols;
@@ -154,7 +164,9 @@ index_frame(symbolizer *s, const cpyshim_raw_frame *frame, uint32_t *index)
     known_frame *known = probe_frame(s, frame);
     if (known->frame == NULL) {
         cpyshim_symbol symbol = {0};
-        uint32_t *slot = describe_frame(frame, &symbol) < 0 ? NULL : probe_symbol(s, &symbol);
+        uint32_t *slot = describe_frame(frame, &symbol) < 0
+                             ? NULL
+                             : probe_symbol(s, &symbol);
         if (slot != NULL && *slot == 0) {
             s->table->symbols[s->table->symbol_count++] = symbol;
             *slot = (uint32_t)s->table->symbol_count;
@@ -180,12 +192,14 @@ new_table(cpyshim_traceback *const *tracebacks, size_t count)
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
         if (!traceback_is_current(tracebacks[i])) {
-            PyErr_SetString(PyExc_RuntimeError, "the capture's interpreter has ended");
+            PyErr_SetString(PyExc_RuntimeError,
+                            "the capture's interpreter has ended");
             return NULL;
         }
         total += tracebacks[i]->count;
     }
-    cpyshim_symbol_table *table = PyMem_Calloc(1, sizeof(cpyshim_symbol_table));
+    cpyshim_symbol_table *table = PyMem_Calloc(1,
+                                               sizeof(cpyshim_symbol_table));
     if (table != NULL) {
         table->starts = PyMem_Calloc(count + 1, sizeof(size_t));
         table->indices = PyMem_Calloc(total, sizeof(uint32_t));
@@ -203,7 +217,8 @@ cpyshim_symbolize(cpyshim_traceback *const *tracebacks, size_t count)
 {
     if (usable_thread() == NULL) {
         if (attached_thread() != NULL) {
-            PyErr_SetString(PyExc_RuntimeError, "the captures' interpreter is not running");
+            PyErr_SetString(PyExc_RuntimeError,
+                            "the captures' interpreter is not running");
         }
         return NULL;
     }
@@ -213,7 +228,8 @@ cpyshim_symbolize(cpyshim_traceback *const *tracebacks, size_t count)
     for (size_t i = 0; status == 0 && i < count; i++) {
         size_t start = s.table->starts[i];
         for (size_t j = 0; status == 0 && j < tracebacks[i]->count; j++) {
-            status = index_frame(&s, &tracebacks[i]->frames[j], &s.table->indices[start + j]);
+            status = index_frame(&s, &tracebacks[i]->frames[j],
+                                 &s.table->indices[start + j]);
         }
         s.table->starts[i + 1] = start + tracebacks[i]->count;
     }

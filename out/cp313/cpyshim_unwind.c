@@ -27,11 +27,13 @@ struct cpyshim_gatherer {
 };
 
 int
-cpyshim_gather(cpyshim_gatherer *gatherer, void *handle, int offset, const void *stack)
+cpyshim_gather(cpyshim_gatherer *gatherer, void *handle, int offset,
+               const void *stack)
 {
     if (gatherer->count == gatherer->capacity) {
         size_t capacity = gatherer->capacity * 2 + 32;
-        placed_frame *frames = realloc(gatherer->frames, capacity * sizeof(placed_frame));
+        placed_frame *frames = realloc(gatherer->frames,
+                                       capacity * sizeof(placed_frame));
         if (frames == NULL) {
             gatherer->failed = true;
             return -1;
@@ -60,10 +62,14 @@ gather_python(cpyshim_gatherer *gatherer, PyThreadState *ts)
 {
     const void *mark = NULL;
     size_t placed = 0;
-    for (_PyInterpreterFrame *f = current_frame(ts); f != NULL; f = f->previous) {
+    for (_PyInterpreterFrame *f = current_frame(ts); f != NULL;
+         f = f->previous)
+    {
         if (!frame_is_incomplete(f)) {
             cpyshim_raw_frame raw = capture_frame(f);
-            if (cpyshim_gather(gatherer, raw.handle, raw.offset, (void *)UINTPTR_MAX) < 0) {
+            if (cpyshim_gather(gatherer, raw.handle, raw.offset,
+                               (void *)UINTPTR_MAX) < 0)
+            {
                 Py_DECREF((PyObject *)raw.handle);
                 return;
             }
@@ -91,7 +97,9 @@ visit_native(struct _Unwind_Context *context, void *argument)
     if (gatherer->count > 0) {
         gatherer->frames[gatherer->count - 1].high = low - 1;
     }
-    if (address == NULL || cpyshim_gather(gatherer, address, 0, (void *)low) < 0) {
+    if (address == NULL
+        || cpyshim_gather(gatherer, address, 0, (void *)low) < 0)
+    {
         return _URC_END_OF_STACK;
     }
     return _URC_NO_REASON;
@@ -109,7 +117,8 @@ gather_native(cpyshim_gatherer *gatherer, uintptr_t own_stack)
 }
 #else
 static void
-gather_native(cpyshim_gatherer *Py_UNUSED(gatherer), uintptr_t Py_UNUSED(own_stack))
+gather_native(cpyshim_gatherer *Py_UNUSED(gatherer),
+              uintptr_t Py_UNUSED(own_stack))
 {
 }
 #endif
@@ -124,7 +133,8 @@ cpyshim_register_unwinder(const cpyshim_unwinder *unwinder)
 {
     static spin_lock lock;
     if (unwinder->gather == NULL || unwinder->symbolize == NULL) {
-        PyErr_SetString(PyExc_ValueError, "an unwinder needs gather and symbolize");
+        PyErr_SetString(PyExc_ValueError,
+                        "an unwinder needs gather and symbolize");
         return -1;
     }
     spin_acquire(&lock);
@@ -135,7 +145,8 @@ cpyshim_register_unwinder(const cpyshim_unwinder *unwinder)
     }
     spin_release(&lock);
     if (index == MAX_UNWINDERS) {
-        PyErr_Format(PyExc_RuntimeError, "there are already %d unwinders", MAX_UNWINDERS);
+        PyErr_Format(PyExc_RuntimeError, "there are already %d unwinders",
+                     MAX_UNWINDERS);
         return -1;
     }
     return 0;
@@ -146,7 +157,9 @@ cpyshim_register_unwinder(const cpyshim_unwinder *unwinder)
 static placed_frame *
 peek_frame(cpyshim_gatherer *gatherer)
 {
-    return gatherer->taken < gatherer->count ? &gatherer->frames[gatherer->taken] : NULL;
+    return gatherer->taken < gatherer->count
+               ? &gatherer->frames[gatherer->taken]
+               : NULL;
 }
 
 /* Takes the innermost frame that is left, or returns NULL. */
@@ -155,7 +168,9 @@ take_innermost(cpyshim_gatherer *gatherers, int origins)
 {
     cpyshim_gatherer *best = NULL;
     for (cpyshim_gatherer *g = gatherers; g < gatherers + origins; g++) {
-        if (peek_frame(g) && (best == NULL || peek_frame(g)->high < peek_frame(best)->high)) {
+        if (peek_frame(g)
+            && (best == NULL || peek_frame(g)->high < peek_frame(best)->high))
+        {
             best = g;
         }
     }
@@ -165,18 +180,22 @@ take_innermost(cpyshim_gatherer *gatherers, int origins)
     placed_frame *frame = &best->frames[best->taken++];
     /* Python frames take the place of their evaluator's native frame. */
     placed_frame *native = peek_frame(&gatherers[FROM_NATIVE]);
-    if (best->origin == FROM_PYTHON && native != NULL && native->low <= frame->high) {
+    if (best->origin == FROM_PYTHON && native != NULL
+        && native->low <= frame->high)
+    {
         gatherers[FROM_NATIVE].taken++;
     }
     return frame;
 }
 
 cpyshim_traceback *
-cpyshim_capture_mixed(int kinds, size_t skip, size_t limit, uintptr_t own_stack)
+cpyshim_capture_mixed(int kinds, size_t skip, size_t limit,
+                      uintptr_t own_stack)
 {
     PyThreadState *ts = usable_thread();
     cpyshim_gatherer gatherers[FROM_UNWINDER + MAX_UNWINDERS];
-    int origins = FROM_UNWINDER + (kinds & CPYSHIM_SCRIPT ? LOAD(unwinder_count) : 0);
+    int origins = FROM_UNWINDER
+                  + (kinds & CPYSHIM_SCRIPT ? LOAD(unwinder_count) : 0);
     size_t total = 0;
     bool failed = false;
     for (int origin = 0; origin < origins; origin++) {
@@ -189,20 +208,27 @@ cpyshim_capture_mixed(int kinds, size_t skip, size_t limit, uintptr_t own_stack)
             gather_native(gatherer, own_stack);
         }
         else if (origin >= FROM_UNWINDER) {
-            const cpyshim_unwinder *unwinder = &cpyshim_unwinders[origin - FROM_UNWINDER];
+            const cpyshim_unwinder *unwinder =
+                &cpyshim_unwinders[origin - FROM_UNWINDER];
             unwinder->gather(unwinder->data, gatherer);
         }
         total += gatherer->count - gatherer->taken;
         failed |= gatherer->failed;
     }
 
-    cpyshim_traceback *traceback = failed ? NULL : cpyshim_traceback_new(Py_MIN(total, limit));
-    for (placed_frame *next; (next = take_innermost(gatherers, origins)) != NULL;) {
+    cpyshim_traceback *traceback =
+        failed ? NULL : cpyshim_traceback_new(Py_MIN(total, limit));
+    for (placed_frame *next;
+         (next = take_innermost(gatherers, origins)) != NULL;)
+    {
         if (traceback != NULL && skip == 0 && traceback->count < limit) {
             traceback->frames[traceback->count++] = next->frame;
             continue;
         }
-        if (skip > 0 && (next->frame.origin == FROM_PYTHON || !(kinds & CPYSHIM_PYTHON))) {
+        if (skip > 0
+            && (next->frame.origin == FROM_PYTHON
+                || !(kinds & CPYSHIM_PYTHON)))
+        {
             skip--;
         }
         cpyshim_release_frames(&next->frame, 1, ts != NULL);

@@ -30,7 +30,8 @@ frame_contents(_PyInterpreterFrame *frame, PyObject *reasons)
     PyCodeObject *code = frame_code(frame);
     PyObject *closure = frame_function(frame)->func_closure;
     closure = closure ? Py_NewRef(closure) : PyTuple_New(0);
-    PyObject *contents = closure ? PyTuple_New(VIEW_ARGUMENTS + parameter_count(code)) : NULL;
+    PyObject *contents =
+        closure ? PyTuple_New(VIEW_ARGUMENTS + parameter_count(code)) : NULL;
     if (contents == NULL) {
         Py_XDECREF(closure);
         return NULL;
@@ -44,7 +45,9 @@ frame_contents(_PyInterpreterFrame *frame, PyObject *reasons)
         [VIEW_NAMESPACE] = frame->f_locals,
     };
     for (int i = 0; i < PyTuple_GET_SIZE(contents); i++) {
-        PyObject *item = i < VIEW_ARGUMENTS ? fixed[i] : frame_slot(frame, i - VIEW_ARGUMENTS);
+        PyObject *item = i < VIEW_ARGUMENTS
+                             ? fixed[i]
+                             : frame_slot(frame, i - VIEW_ARGUMENTS);
         PyTuple_SET_ITEM(contents, i, Py_NewRef(item ? item : reasons));
     }
     Py_DECREF(closure);
@@ -55,7 +58,8 @@ PyObject *
 cpyshim_view_open(_PyInterpreterFrame *frame, PyObject *reasons)
 {
     PyObject *contents = frame_contents(frame, reasons);
-    frame_view *view = contents ? cpyshim_object_new(cpyshim_view_type, 0) : NULL;
+    frame_view *view = contents ? cpyshim_object_new(cpyshim_view_type, 0)
+                                : NULL;
     if (view == NULL) {
         Py_XDECREF(contents);
         return NULL;
@@ -87,7 +91,8 @@ hold_contents(frame_view *view)
     spin_release(&view->lock);
     if (contents == NULL) {
         PyErr_SetString(PyExc_ReferenceError,
-                        "the frame is gone: it can be read only until the callback returns");
+                        "the frame is gone: it can be read only until the "
+                        "callback returns");
     }
     return contents;
 }
@@ -134,13 +139,17 @@ fill_locals(PyObject *locals, PyObject *contents)
     int status = 0;
     for (int i = 0; status == 0 && i < parameter_count(code); i++) {
         PyObject *value = PyTuple_GET_ITEM(contents, VIEW_ARGUMENTS + i);
-        status = value == absent ? 0 : PyDict_SetItem(locals, slot_name(code, i), value);
+        status = value == absent
+                     ? 0
+                     : PyDict_SetItem(locals, slot_name(code, i), value);
     }
     PyObject *closure = PyTuple_GET_ITEM(contents, VIEW_CLOSURE);
     for (int i = 0; status == 0 && i < code->co_nfreevars; i++) {
         PyObject *value = PyCell_Get(PyTuple_GET_ITEM(closure, i));
         if (value != NULL) {
-            status = PyDict_SetItem(locals, slot_name(code, first_free_slot(code) + i), value);
+            status = PyDict_SetItem(locals,
+                                    slot_name(code, first_free_slot(code) + i),
+                                    value);
             Py_DECREF(value);
         }
     }
@@ -189,14 +198,20 @@ view_traverse(PyObject *self, visitproc visit, void *arg)
 }
 
 static PyGetSetDef view_attributes[] = {
-    {"f_code", view_item, NULL, "The code that is about to run.", (void *)VIEW_CODE},
+    {"f_code", view_item, NULL, "The code that is about to run.",
+     (void *)VIEW_CODE},
     {"f_globals", view_item, NULL, "Its globals.", (void *)VIEW_GLOBALS},
     {"f_builtins", view_item, NULL, "Its builtins.", (void *)VIEW_BUILTINS},
-    {"f_locals", view_locals, NULL, "A dict of its arguments and free variables, "
-                                    "or a copy of its namespace.", NULL},
-    {"closure", view_item, NULL, "A tuple of the function's cells.", (void *)VIEW_CLOSURE},
-    {"state", view_state, NULL, "A dict that is kept for this code object.", NULL},
-    {"miss_reasons", view_miss_reasons, NULL, "Why each cached entry was rejected.", NULL},
+    {"f_locals", view_locals, NULL,
+     "A dict of its arguments and free variables, "
+     "or a copy of its namespace.",
+     NULL},
+    {"closure", view_item, NULL, "A tuple of the function's cells.",
+     (void *)VIEW_CLOSURE},
+    {"state", view_state, NULL, "A dict that is kept for this code object.",
+     NULL},
+    {"miss_reasons", view_miss_reasons, NULL,
+     "Why each cached entry was rejected.", NULL},
     {0},
 };
 
@@ -204,13 +219,15 @@ static PyType_Spec view_spec = {
     .name = "cpyshim.Frame",
     .basicsize = sizeof(frame_view),
     .flags = PRIVATE_TYPE_FLAGS,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "A call that missed the cache, readable until the callback returns."},
-        {Py_tp_dealloc, cpyshim_object_dealloc},
-        {Py_tp_traverse, view_traverse},
-        {Py_tp_getset, view_attributes},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "A call that missed the cache, readable until the "
+                        "callback returns."},
+            {Py_tp_dealloc, cpyshim_object_dealloc},
+            {Py_tp_traverse, view_traverse},
+            {Py_tp_getset, view_attributes},
+            {0},
+        },
 };
 
 int
@@ -225,7 +242,9 @@ cpyshim_view_start(void)
 static PyObject *
 call_c_callback(PyObject *capsule, PyObject *argument)
 {
-    if (cpyshim_expect(is_instance(argument, cpyshim_view_type), "a cpyshim.Frame", argument) < 0) {
+    if (cpyshim_expect(is_instance(argument, cpyshim_view_type),
+                       "a cpyshim.Frame", argument) < 0)
+    {
         return NULL;
     }
     frame_view *view = (frame_view *)argument;
@@ -235,7 +254,8 @@ call_c_callback(PyObject *capsule, PyObject *argument)
     }
     Py_DECREF(contents);
     if (view->owner != PyThreadState_Get()) {
-        PyErr_SetString(PyExc_RuntimeError, "a C callback must run on its frame's thread");
+        PyErr_SetString(PyExc_RuntimeError,
+                        "a C callback must run on its frame's thread");
         return NULL;
     }
     c_closure *closure = cpyshim_closure_of(capsule);
@@ -243,7 +263,8 @@ call_c_callback(PyObject *capsule, PyObject *argument)
 }
 
 PyObject *
-cpyshim_callback_new(cpyshim_callback_func func, void *data, cpyshim_release_func release)
+cpyshim_callback_new(cpyshim_callback_func func, void *data,
+                     cpyshim_release_func release)
 {
     static PyMethodDef method = {"callback", call_c_callback, METH_O, NULL};
     PyObject *closure = cpyshim_closure_wrap(

@@ -57,7 +57,8 @@ decorated_call(PyObject *self, PyObject *args, PyObject *kwargs)
 static PyObject *
 decorated_bind(PyObject *self, PyObject *instance, PyObject *Py_UNUSED(type))
 {
-    return instance && instance != Py_None ? PyMethod_New(self, instance) : Py_NewRef(self);
+    return instance && instance != Py_None ? PyMethod_New(self, instance)
+                                           : Py_NewRef(self);
 }
 
 /* Like a function, it is pickled and copied by name. */
@@ -89,8 +90,10 @@ decorated_dealloc(PyObject *self)
 }
 
 static PyMemberDef decorated_members[] = {
-    {"__dictoffset__", T_PYSSIZET, offsetof(decorated_function, dict), READONLY, NULL},
-    {"__weaklistoffset__", T_PYSSIZET, offsetof(decorated_function, weakrefs), READONLY, NULL},
+    {"__dictoffset__", T_PYSSIZET, offsetof(decorated_function, dict),
+     READONLY, NULL},
+    {"__weaklistoffset__", T_PYSSIZET, offsetof(decorated_function, weakrefs),
+     READONLY, NULL},
     {0},
 };
 
@@ -126,7 +129,8 @@ typedef struct {
     PyObject_HEAD
     PyObject *mode;
     /* One object may be entered again, and by many threads. This maps a thread
-     * state's id to a pair: the mode to restore, and the outer pair or None. */
+     * state's id to a pair: the mode to restore, and the outer pair or
+     * None. */
     PyObject *saved;
 } mode_scope;
 
@@ -135,7 +139,8 @@ scope_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"mode", NULL};
     PyObject *mode;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:eval_frame", names, &mode)
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:eval_frame", names,
+                                     &mode)
         || cpyshim_expect_mode(mode) < 0)
     {
         return NULL;
@@ -194,7 +199,8 @@ scope_exit(PyObject *self, PyObject *Py_UNUSED(args))
         status |= restore_mode(PyTuple_GET_ITEM(pair, 0));
     }
     else if (!PyErr_Occurred()) {
-        PyErr_SetString(PyExc_RuntimeError, "this thread has not entered the eval_frame");
+        PyErr_SetString(PyExc_RuntimeError,
+                        "this thread has not entered the eval_frame");
     }
     Py_XDECREF(pair);
     Py_XDECREF(key);
@@ -206,8 +212,10 @@ scope_decorate(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"", NULL};
     PyObject *function;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:eval_frame", names, &function)
-        || cpyshim_expect(PyCallable_Check(function), "a callable to decorate", function) < 0)
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:eval_frame", names,
+                                     &function)
+        || cpyshim_expect(PyCallable_Check(function), "a callable to decorate",
+                          function) < 0)
     {
         return NULL;
     }
@@ -223,7 +231,8 @@ scope_decorate(PyObject *self, PyObject *args, PyObject *kwargs)
     PyObject *functools = PyImport_ImportModule("functools");
     PyObject *result = NULL;
     if (functools != NULL) {
-        result = PyObject_CallMethod(functools, "update_wrapper", "OO", decorated, function);
+        result = PyObject_CallMethod(functools, "update_wrapper", "OO",
+                                     decorated, function);
         Py_DECREF(functools);
     }
     resume_hook(thread, imposed);
@@ -241,7 +250,8 @@ scope_traverse(PyObject *self, visitproc visit, void *arg)
 }
 
 static PyMethodDef scope_methods[] = {
-    {"__enter__", scope_enter, METH_NOARGS, "__enter__($self, /)\n--\n\nSet the mode."},
+    {"__enter__", scope_enter, METH_NOARGS,
+     "__enter__($self, /)\n--\n\nSet the mode."},
     {"__exit__", scope_exit, METH_VARARGS,
      "__exit__($self, /, *exc_info)\n--\n\nRestore the previous mode."},
     {0},
@@ -251,17 +261,19 @@ static PyType_Spec scope_spec = {
     .name = "cpyshim.eval_frame",
     .basicsize = sizeof(mode_scope),
     .flags = PRIVATE_TYPE_FLAGS & ~Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "eval_frame(mode)\n--\n\n"
-                    "Set the thread's mode for a with block, or for each call to the\n"
-                    "function that it decorates."},
-        {Py_tp_new, scope_new},
-        {Py_tp_dealloc, cpyshim_object_dealloc},
-        {Py_tp_traverse, scope_traverse},
-        {Py_tp_call, scope_decorate},
-        {Py_tp_methods, scope_methods},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "eval_frame(mode)\n--\n\n"
+                        "Set the thread's mode for a with block, or for each "
+                        "call to the\n"
+                        "function that it decorates."},
+            {Py_tp_new, scope_new},
+            {Py_tp_dealloc, cpyshim_object_dealloc},
+            {Py_tp_traverse, scope_traverse},
+            {Py_tp_call, scope_decorate},
+            {Py_tp_methods, scope_methods},
+            {0},
+        },
 };
 
 int
@@ -270,5 +282,6 @@ cpyshim_module_hook_start(void)
     if (cpyshim_keep(&decorated_type, PyType_FromSpec(&decorated_spec)) < 0) {
         return -1;
     }
-    return cpyshim_keep(&cpyshim_eval_frame_type, PyType_FromSpec(&scope_spec));
+    return cpyshim_keep(&cpyshim_eval_frame_type,
+                        PyType_FromSpec(&scope_spec));
 }

@@ -5,7 +5,8 @@
 
 #include "cpyshim_hook.h"
 
-PyObject *cpyshim_compile_id_type, *cpyshim_reason_type, *cpyshim_recompile_type;
+PyObject *cpyshim_compile_id_type, *cpyshim_reason_type,
+    *cpyshim_recompile_type;
 
 enum { LONGEST_REPR = 100 };
 
@@ -15,7 +16,8 @@ cpyshim_brief_repr(PyObject *object)
     PyObject *text = PyObject_Repr(object);
     if (text == NULL && PyErr_ExceptionMatches(PyExc_Exception)) {
         PyErr_Clear();
-        return PyUnicode_FromFormat("<%.100s object>", Py_TYPE(object)->tp_name);
+        return PyUnicode_FromFormat("<%.100s object>",
+                                    Py_TYPE(object)->tp_name);
     }
     if (text == NULL || PyUnicode_GET_LENGTH(text) <= LONGEST_REPR) {
         /* A subclass of str could refer to anything. */
@@ -32,8 +34,11 @@ cpyshim_brief_repr(PyObject *object)
 static PyObject *
 new_subclass_instance(PyObject *type, PyTypeObject *base, PyObject *value)
 {
-    PyObject *args = value && cpyshim_require_runtime() == 0 ? PyTuple_Pack(1, value) : NULL;
-    PyObject *instance = args ? base->tp_new((PyTypeObject *)type, args, NULL) : NULL;
+    PyObject *args = value && cpyshim_require_runtime() == 0
+                         ? PyTuple_Pack(1, value)
+                         : NULL;
+    PyObject *instance = args ? base->tp_new((PyTypeObject *)type, args, NULL)
+                              : NULL;
     Py_XDECREF(args);
     Py_XDECREF(value);
     return instance;
@@ -59,26 +64,33 @@ static PyObject *
 compile_id_str(PyObject *self)
 {
     PyObject *compile = PyTuple_GetItem(self, 1);
-    return compile ? PyUnicode_FromFormat("%S/%S", PyTuple_GET_ITEM(self, 0), compile) : NULL;
+    return compile ? PyUnicode_FromFormat("%S/%S", PyTuple_GET_ITEM(self, 0),
+                                          compile)
+                   : NULL;
 }
 
 static PyGetSetDef compile_id_attributes[] = {
-    {"frame_number", compile_id_item, NULL, "Counts code objects, by first compile.", (void *)0},
-    {"compile_number", compile_id_item, NULL, "Counts that code's compiles.", (void *)1},
+    {"frame_number", compile_id_item, NULL,
+     "Counts code objects, by first compile.", (void *)0},
+    {"compile_number", compile_id_item, NULL, "Counts that code's compiles.",
+     (void *)1},
     {0},
 };
 
-#define TUPLE_SUBCLASS_FLAGS (PRIVATE_TYPE_FLAGS & ~Py_TPFLAGS_HAVE_GC)  /* inherited */
+/* They inherit the flag for the collector, with tuple's traversal. */
+#define TUPLE_SUBCLASS_FLAGS (PRIVATE_TYPE_FLAGS & ~Py_TPFLAGS_HAVE_GC)
 
 static PyType_Spec compile_id_spec = {
     .name = "cpyshim.CompileId",
     .flags = TUPLE_SUBCLASS_FLAGS,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "A frame number and a compile number; str() gives \"0/1\"."},
-        {Py_tp_str, compile_id_str},
-        {Py_tp_getset, compile_id_attributes},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc,
+             "A frame number and a compile number; str() gives \"0/1\"."},
+            {Py_tp_str, compile_id_str},
+            {Py_tp_getset, compile_id_attributes},
+            {0},
+        },
 };
 
 /* --- Reasons ------------------------------------------------------------ */
@@ -95,11 +107,13 @@ recompile_str(PyObject *self)
 static PyType_Spec recompile_spec = {
     .name = "cpyshim.Recompile",
     .flags = TUPLE_SUBCLASS_FLAGS,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "The reasons for one recompile; str() gives one on each line."},
-        {Py_tp_str, recompile_str},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc,
+             "The reasons for one recompile; str() gives one on each line."},
+            {Py_tp_str, recompile_str},
+            {0},
+        },
 };
 
 int
@@ -114,10 +128,13 @@ cpyshim_reason_start(void)
         return -1;
     }
     /* type() gives the instances a __dict__ for their attributes. */
-    return cpyshim_keep(&cpyshim_reason_type, PyObject_CallFunction(
-        (PyObject *)&PyType_Type, "s(O){ssss}", "Reason", &PyUnicode_Type,
-        "__module__", "cpyshim",
-        "__doc__", "Why an entry was rejected, with its parts in compile_id, guard and seen."));
+    return cpyshim_keep(
+        &cpyshim_reason_type,
+        PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){ssss}", "Reason",
+                              &PyUnicode_Type, "__module__", "cpyshim",
+                              "__doc__",
+                              "Why an entry was rejected, with its parts in "
+                              "compile_id, guard and seen."));
 }
 
 static PyObject *
@@ -127,7 +144,9 @@ describe_condition(const attempt *attempt)
         return cpyshim_check_text(attempt->failed);
     }
     PyObject *backend = cpyshim_brief_repr(attempt->entry->backend);
-    Py_XSETREF(backend, backend ? PyUnicode_FromFormat("backend is %U", backend) : NULL);
+    Py_XSETREF(backend, backend
+                            ? PyUnicode_FromFormat("backend is %U", backend)
+                            : NULL);
     return backend;
 }
 
@@ -138,9 +157,10 @@ describe_seen(const attempt *attempt, PyObject *backend)
         return cpyshim_brief_repr(backend);
     }
     if (attempt->seen == NULL) {
-        return PyUnicode_FromString(check_has_expired(attempt->failed)
-                                    ? "nothing: the guard's object has died"
-                                    : "nothing: the name or attribute is missing");
+        return PyUnicode_FromString(
+            check_has_expired(attempt->failed)
+                ? "nothing: the guard's object has died"
+                : "nothing: the name or attribute is missing");
     }
     if (attempt->failed->of_type) {
         return PyType_GetName(Py_TYPE(attempt->seen));
@@ -160,9 +180,10 @@ new_reason(const attempt *attempt, PyObject *backend)
             cpyshim_reason_type, &PyUnicode_Type,
             PyUnicode_FromFormat("%S: %S failed: got %S", id, guard, seen));
     }
-    if (reason != NULL && (PyObject_SetAttrString(reason, "compile_id", id) < 0
-                           || PyObject_SetAttrString(reason, "guard", guard) < 0
-                           || PyObject_SetAttrString(reason, "seen", seen) < 0))
+    if (reason != NULL
+        && (PyObject_SetAttrString(reason, "compile_id", id) < 0
+            || PyObject_SetAttrString(reason, "guard", guard) < 0
+            || PyObject_SetAttrString(reason, "seen", seen) < 0))
     {
         Py_CLEAR(reason);
     }
@@ -183,7 +204,8 @@ cpyshim_explain(cache_snapshot *snapshot, PyObject *backend)
         }
         Py_XDECREF(reason);
     }
-    return new_subclass_instance(cpyshim_recompile_type, &PyTuple_Type, reasons);
+    return new_subclass_instance(cpyshim_recompile_type, &PyTuple_Type,
+                                 reasons);
 }
 
 static int
@@ -196,7 +218,8 @@ log_recompile(PyCodeObject *code, PyObject *reasons)
     if (logging == NULL) {
         return PyErr_Occurred() ? -1 : 0;
     }
-    PyObject *logger = PyObject_CallMethod(logging, "getLogger", "s", "cpyshim.recompiles");
+    PyObject *logger = PyObject_CallMethod(logging, "getLogger", "s",
+                                           "cpyshim.recompiles");
     Py_DECREF(logging);
     if (logger == NULL) {
         /* The frame may be one that runs while logging is being imported. */
@@ -206,16 +229,18 @@ log_recompile(PyCodeObject *code, PyObject *reasons)
         PyErr_Clear();
         return 0;
     }
-    PyObject *result = PyObject_CallMethod(logger, "debug", "sOOiO", "recompiled %s (%s:%d):\n%s",
-                                           code->co_qualname, code->co_filename,
-                                           code->co_firstlineno, reasons);
+    PyObject *result =
+        PyObject_CallMethod(logger, "debug", "sOOiO",
+                            "recompiled %s (%s:%d):\n%s", code->co_qualname,
+                            code->co_filename, code->co_firstlineno, reasons);
     Py_DECREF(logger);
     Py_XDECREF(result);
     return result ? 0 : -1;
 }
 
 int
-cpyshim_record_recompile(code_cache *cache, PyCodeObject *code, PyObject *reasons)
+cpyshim_record_recompile(code_cache *cache, PyCodeObject *code,
+                         PyObject *reasons)
 {
     PyObject *recompiles = cpyshim_cache_recompiles(cache);
     int status = recompiles ? PyList_Append(recompiles, reasons) : -1;

@@ -12,7 +12,9 @@ static hook_thread *
 claim_record(uint64_t id)
 {
     _Atomic(hook_thread *) *bucket = &cpyshim_threads[id % THREAD_BUCKETS];
-    for (hook_thread *thread = LOAD(*bucket); thread != NULL; thread = thread->next) {
+    for (hook_thread *thread = LOAD(*bucket); thread != NULL;
+         thread = thread->next)
+    {
         uint64_t unused = 0;
         if (atomic_compare_exchange_strong(&thread->id, &unused, id)) {
             return thread;
@@ -50,7 +52,8 @@ forget_thread(PyObject *capsule)
 }
 
 /* The record lasts as long as a capsule in the thread state's dict, which
- * CPython clears when the thread ends, and for each thread that a fork drops. */
+ * CPython clears when the thread ends, and for each thread that a fork
+ * drops. */
 static hook_thread *
 register_thread(PyThreadState *ts)
 {
@@ -63,7 +66,9 @@ register_thread(PyThreadState *ts)
         return thread;
     }
     thread = key ? claim_record(ts->id) : NULL;
-    PyObject *capsule = thread ? PyCapsule_New(thread, thread_capsule_name, NULL) : NULL;
+    PyObject *capsule = thread
+                            ? PyCapsule_New(thread, thread_capsule_name, NULL)
+                            : NULL;
     if (capsule != NULL && PyDict_SetItem(dict, key, capsule) == 0) {
         PyCapsule_SetDestructor(capsule, forget_thread);
     }
@@ -83,7 +88,9 @@ void
 cpyshim_threads_stop(void)
 {
     for (int i = 0; i < THREAD_BUCKETS; i++) {
-        for (hook_thread *thread = LOAD(cpyshim_threads[i]); thread; thread = thread->next) {
+        for (hook_thread *thread = LOAD(cpyshim_threads[i]); thread;
+             thread = thread->next)
+        {
             release_record(thread);
         }
     }
@@ -109,7 +116,8 @@ cpyshim_expect_mode(PyObject *mode)
     if (cpyshim_require_runtime() < 0) {
         return -1;
     }
-    return cpyshim_expect(mode == cpyshim_policies[CPYSHIM_RUN_ONLY] || PyCallable_Check(mode),
+    return cpyshim_expect(mode == cpyshim_policies[CPYSHIM_RUN_ONLY]
+                              || PyCallable_Check(mode),
                           "None, RUN_ONLY or a callable", mode);
 }
 
@@ -133,7 +141,9 @@ cpyshim_set_eval_frame(PyObject *mode)
         }
     }
     /* Turning the hook off allocates nothing, so it cannot fail. */
-    hook_thread *thread = ts->interp == PyInterpreterState_Main() ? find_thread(ts) : NULL;
+    hook_thread *thread = ts->interp == PyInterpreterState_Main()
+                              ? find_thread(ts)
+                              : NULL;
     if (thread == NULL && mode == Py_None) {
         Py_RETURN_NONE;
     }
@@ -154,6 +164,8 @@ PyObject *
 cpyshim_get_eval_frame(void)
 {
     PyThreadState *ts = PyThreadState_Get();
-    hook_thread *thread = ts->interp == PyInterpreterState_Main() ? find_thread(ts) : NULL;
+    hook_thread *thread = ts->interp == PyInterpreterState_Main()
+                              ? find_thread(ts)
+                              : NULL;
     return Py_NewRef(thread && thread->mode ? thread->mode : Py_None);
 }

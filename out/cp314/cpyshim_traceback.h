@@ -10,7 +10,8 @@
 /* A raw frame's origin; an unwinder's index is added to the last. */
 enum { FROM_PYTHON, FROM_NATIVE, FROM_UNWINDER };
 
-static_assert(sizeof(cpyshim_raw_frame) <= 16, "a captured frame should stay small");
+static_assert(sizeof(cpyshim_raw_frame) <= 16,
+              "a captured frame should stay small");
 
 struct cpyshim_traceback {
     cpyshim_traceback *next_queued;
@@ -55,15 +56,18 @@ static inline cpyshim_raw_frame
 capture_frame(_PyInterpreterFrame *frame)
 {
     int offset = frame_lasti(frame) * (int)sizeof(_Py_CODEUNIT);
-    return (cpyshim_raw_frame){Py_NewRef(frame_code(frame)), offset, FROM_PYTHON};
+    return (cpyshim_raw_frame){Py_NewRef(frame_code(frame)), offset,
+                               FROM_PYTHON};
 }
 
-/* Folds a frame into a hash, by multiplying with 2**64 over the golden ratio. */
+/* Folds a frame into a hash, by multiplying with 2**64 over the golden
+ * ratio. */
 static inline uint64_t
 mix_frame(uint64_t hash, const void *handle, int position)
 {
     hash = (hash ^ (uintptr_t)handle) * UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ (hash >> 32) ^ (uint32_t)position) * UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ (hash >> 32) ^ (uint32_t)position)
+           * UINT64_C(0x9E3779B97F4A7C15);
     return hash ^ (hash >> 32);
 }
 
@@ -71,10 +75,11 @@ mix_frame(uint64_t hash, const void *handle, int position)
 HIDDEN cpyshim_traceback *cpyshim_traceback_new(size_t capacity);
 
 /* Lets go of what frames hold: all of it, or only what is not Python's. */
-HIDDEN void cpyshim_release_frames(const cpyshim_raw_frame *frames, size_t count,
-                                   bool with_python);
+HIDDEN void cpyshim_release_frames(const cpyshim_raw_frame *frames,
+                                   size_t count, bool with_python);
 
-HIDDEN cpyshim_traceback *cpyshim_capture_mixed(int kinds, size_t skip, size_t limit,
+HIDDEN cpyshim_traceback *cpyshim_capture_mixed(int kinds, size_t skip,
+                                                size_t limit,
                                                 uintptr_t own_stack);
 
 #endif /* !CPYSHIM_TRACEBACK_H */

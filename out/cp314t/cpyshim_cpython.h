@@ -25,17 +25,28 @@
 /* Weak, so that the wrong Python can load the shims and hear from
  * cpyshim_init() what is wrong. */
 #ifdef __ELF__
-#  pragma weak PyUnstable_Code_SetExtra  /* attaches a cache to a code object */
-#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex  /* reserves a co_extra slot */
-#  pragma weak PyThreadState_GetUnchecked  /* tells who holds the GIL */
-#  pragma weak PyCriticalSection_Begin  /* guards a function while it is copied */
-#  pragma weak PyCriticalSection_End  /* guards a function while it is copied */
-#  pragma weak PyDict_GetItemRef  /* reads a dict that other threads may change */
-#  pragma weak PyMutex_Lock  /* serialises installing the hook */
-#  pragma weak PyMutex_Unlock  /* serialises installing the hook */
-#  pragma weak _Py_DecRefShared  /* Py_DECREF calls it */
-#  pragma weak _Py_MergeZeroLocalRefcount  /* Py_DECREF calls it */
-#  pragma weak _PyEval_FrameClearAndPop  /* the strategy clear_and_pop: exported uses it */
+/* attaches a cache to a code object */
+#  pragma weak PyUnstable_Code_SetExtra
+/* reserves a co_extra slot */
+#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex
+/* tells who holds the GIL */
+#  pragma weak PyThreadState_GetUnchecked
+/* guards a function while it is copied */
+#  pragma weak PyCriticalSection_Begin
+/* guards a function while it is copied */
+#  pragma weak PyCriticalSection_End
+/* reads a dict that other threads may change */
+#  pragma weak PyDict_GetItemRef
+/* serialises installing the hook */
+#  pragma weak PyMutex_Lock
+/* serialises installing the hook */
+#  pragma weak PyMutex_Unlock
+/* Py_DECREF calls it */
+#  pragma weak _Py_DecRefShared
+/* Py_DECREF calls it */
+#  pragma weak _Py_MergeZeroLocalRefcount
+/* the strategy clear_and_pop: exported uses it */
+#  pragma weak _PyEval_FrameClearAndPop
 #endif
 
 #define ASSERT_FIELD(owner, field, pointer)                            \

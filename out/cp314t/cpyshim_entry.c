@@ -15,7 +15,8 @@ expect_guards(PyObject *tuple)
 {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++) {
         PyObject *guard = PyTuple_GET_ITEM(tuple, i);
-        bool usable = is_instance(guard, cpyshim_guard_type) || PyCallable_Check(guard);
+        bool usable = is_instance(guard, cpyshim_guard_type)
+                      || PyCallable_Check(guard);
         if (cpyshim_expect(usable, "a guard or a callable", guard) < 0) {
             return -1;
         }
@@ -43,11 +44,14 @@ cpyshim_guarded_code(PyCodeObject *code, PyObject *guards)
 }
 
 static PyObject *
-guarded_code_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+guarded_code_new(PyTypeObject *Py_UNUSED(type), PyObject *args,
+                 PyObject *kwargs)
 {
     static char *names[] = {"code", "guards", NULL};
     PyObject *code, *guards = NULL;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|O:GuardedCode", names, &code, &guards)) {
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|O:GuardedCode", names,
+                                     &code, &guards))
+    {
         return NULL;
     }
     return cpyshim_guarded_code((PyCodeObject *)code, guards);
@@ -63,8 +67,10 @@ guarded_code_traverse(PyObject *self, visitproc visit, void *arg)
 }
 
 static PyMemberDef guarded_code_members[] = {
-    {"code", T_OBJECT_EX, offsetof(guarded_code, code), READONLY, "The replacement."},
-    {"guards", T_OBJECT_EX, offsetof(guarded_code, guards), READONLY, "A tuple of its guards."},
+    {"code", T_OBJECT_EX, offsetof(guarded_code, code), READONLY,
+     "The replacement."},
+    {"guards", T_OBJECT_EX, offsetof(guarded_code, guards), READONLY,
+     "A tuple of its guards."},
     {0},
 };
 
@@ -72,15 +78,17 @@ static PyType_Spec guarded_code_spec = {
     .name = "cpyshim.GuardedCode",
     .basicsize = sizeof(guarded_code),
     .flags = PRIVATE_TYPE_FLAGS & ~Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .slots = (PyType_Slot[]){
-        {Py_tp_doc, "GuardedCode(code, guards=())\n--\n\n"
-                    "A callback's answer: run this code now, and whenever every guard passes."},
-        {Py_tp_new, guarded_code_new},
-        {Py_tp_dealloc, cpyshim_object_dealloc},
-        {Py_tp_traverse, guarded_code_traverse},
-        {Py_tp_members, guarded_code_members},
-        {0},
-    },
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "GuardedCode(code, guards=())\n--\n\n"
+                        "A callback's answer: run this code now, and whenever "
+                        "every guard passes."},
+            {Py_tp_new, guarded_code_new},
+            {Py_tp_dealloc, cpyshim_object_dealloc},
+            {Py_tp_traverse, guarded_code_traverse},
+            {Py_tp_members, guarded_code_members},
+            {0},
+        },
 };
 
 /* --- Entries ------------------------------------------------------------ */
@@ -116,21 +124,25 @@ static PyType_Spec entry_spec = {
 int
 cpyshim_entry_start(void)
 {
-    if (cpyshim_keep(&cpyshim_guarded_code_type, PyType_FromSpec(&guarded_code_spec)) < 0) {
+    if (cpyshim_keep(&cpyshim_guarded_code_type,
+                     PyType_FromSpec(&guarded_code_spec)) < 0)
+    {
         return -1;
     }
     return cpyshim_keep(&entry_type, PyType_FromSpec(&entry_spec));
 }
 
 cache_entry *
-cpyshim_entry_new(PyCodeObject *original, guarded_code *answer, PyObject *backend)
+cpyshim_entry_new(PyCodeObject *original, guarded_code *answer,
+                  PyObject *backend)
 {
     PyCodeObject *code = (PyCodeObject *)answer->code;
     code_binding *binding = cpyshim_bind(original, code);
     if (binding == NULL) {
         return NULL;
     }
-    PyObject *owner = cpyshim_closure_wrap((c_closure){.data = binding, .release = PyMem_Free});
+    PyObject *owner = cpyshim_closure_wrap(
+        (c_closure){.data = binding, .release = PyMem_Free});
     Py_ssize_t count = PyTuple_GET_SIZE(answer->guards);
     cache_entry *entry = owner ? cpyshim_object_new(entry_type, count) : NULL;
     if (entry == NULL) {
@@ -148,7 +160,8 @@ cpyshim_entry_new(PyCodeObject *original, guarded_code *answer, PyObject *backen
     entry->in_place = binding->same_parameters && !binding->needs_function;
     entry->quick = entry->in_place;
     for (Py_ssize_t i = 0; i < count; i++) {
-        cpyshim_check_init(&entry->checks[i], PyTuple_GET_ITEM(entry->guards, i), original);
+        cpyshim_check_init(&entry->checks[i],
+                           PyTuple_GET_ITEM(entry->guards, i), original);
         entry->quick &= entry->checks[i].inlinable;
     }
     return entry;

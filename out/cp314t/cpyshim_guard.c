@@ -6,14 +6,19 @@
 
 PyObject *cpyshim_guard_type;
 
-typedef enum { GUARD_TYPE_IS, GUARD_SAME_AS, GUARD_EQUALS, GUARD_FUNCTION } guard_kind;
+typedef enum {
+    GUARD_TYPE_IS,
+    GUARD_SAME_AS,
+    GUARD_EQUALS,
+    GUARD_FUNCTION
+} guard_kind;
 
 typedef struct {
     PyObject_HEAD
     guard_kind kind;
     bool weak;
-    PyObject *path;     /* a name and its attributes; NULL for all the locals */
-    PyObject *operand;  /* the object, a weak reference to it, or a c_closure */
+    PyObject *path;    /* a name and its attributes; NULL for all the locals */
+    PyObject *operand; /* the object, a weak reference to it, or a c_closure */
     PyObject *text;
 } guard_object;
 
@@ -37,7 +42,8 @@ guard_str(PyObject *self)
 static PyObject *
 guard_repr(PyObject *self)
 {
-    return PyUnicode_FromFormat("<cpyshim.Guard %U>", ((guard_object *)self)->text);
+    return PyUnicode_FromFormat("<cpyshim.Guard %U>",
+                                ((guard_object *)self)->text);
 }
 
 static PyType_Spec guard_spec = {
@@ -74,10 +80,12 @@ parse_source(const char *source)
     const char *start = source;
     for (Py_ssize_t i = 0; path != NULL && i < count; i++) {
         size_t length = strcspn(start, ".");
-        PyObject *name = PyUnicode_FromStringAndSize(start, (Py_ssize_t)length);
+        PyObject *name = PyUnicode_FromStringAndSize(start,
+                                                     (Py_ssize_t)length);
         if (name != NULL && !PyUnicode_IsIdentifier(name)) {
             PyErr_Format(PyExc_ValueError,
-                         "a guard's source is a name and then any .attributes, not '%s'",
+                         "a guard's source is a name and then any "
+                         ".attributes, not '%s'",
                          source);
             Py_CLEAR(name);
         }
@@ -94,17 +102,20 @@ parse_source(const char *source)
 
 /* Steals `text`, which may be NULL after a failure. */
 static PyObject *
-new_guard(guard_kind kind, const char *source, PyObject *operand, PyObject *text)
+new_guard(guard_kind kind, const char *source, PyObject *operand,
+          PyObject *text)
 {
     if (text == NULL) {
         return NULL;
     }
     /* A static type never dies, so there is nothing to watch for. */
     bool is_static = PyType_Check(operand)
-                     && !PyType_HasFeature((PyTypeObject *)operand, Py_TPFLAGS_HEAPTYPE);
+                     && !PyType_HasFeature((PyTypeObject *)operand,
+                                           Py_TPFLAGS_HEAPTYPE);
     bool weak = (kind == GUARD_TYPE_IS || kind == GUARD_SAME_AS) && !is_static
                 && PyType_SUPPORTS_WEAKREFS(Py_TYPE(operand));
-    PyObject *held = weak ? PyWeakref_NewRef(operand, NULL) : Py_NewRef(operand);
+    PyObject *held = weak ? PyWeakref_NewRef(operand, NULL)
+                          : Py_NewRef(operand);
     PyObject *path = held && source ? parse_source(source) : NULL;
     guard_object *guard = NULL;
     if (held != NULL && (source == NULL || path != NULL)) {
@@ -162,15 +173,17 @@ cpyshim_guard_equals(const char *source, PyObject *value)
 }
 
 PyObject *
-cpyshim_guard_new(const char *source, const char *text, cpyshim_guard_func func,
-                  void *data, cpyshim_release_func release)
+cpyshim_guard_new(const char *source, const char *text,
+                  cpyshim_guard_func func, void *data,
+                  cpyshim_release_func release)
 {
     PyObject *closure = cpyshim_closure_wrap(
         (c_closure){.guard = func, .data = data, .release = release});
     if (closure == NULL) {
         return NULL;
     }
-    PyObject *guard = new_guard(GUARD_FUNCTION, source, closure, PyUnicode_FromString(text));
+    PyObject *guard = new_guard(GUARD_FUNCTION, source, closure,
+                                PyUnicode_FromString(text));
     Py_DECREF(closure);
     return guard;
 }
@@ -181,7 +194,9 @@ cpyshim_guard_new(const char *source, const char *text, cpyshim_guard_func func,
 static guard_object *
 guard_of(const guard_check *check)
 {
-    return is_instance(check->guard, cpyshim_guard_type) ? (guard_object *)check->guard : NULL;
+    return is_instance(check->guard, cpyshim_guard_type)
+               ? (guard_object *)check->guard
+               : NULL;
 }
 
 void
@@ -197,17 +212,20 @@ cpyshim_check_init(guard_check *check, PyObject *object, PyCodeObject *code)
     check->index = find_slot(code, 0, parameter_count(code), name, 0);
     check->place = IN_PARAMETER;
     if (check->index < 0) {
-        check->index = find_slot(code, first_free_slot(code), code->co_nfreevars, name, 0);
+        check->index = find_slot(code, first_free_slot(code),
+                                 code->co_nfreevars, name, 0);
         check->place = check->index >= 0 ? IN_CLOSURE : IN_GLOBALS;
     }
     if (guard->kind == GUARD_TYPE_IS || guard->kind == GUARD_SAME_AS) {
         /* A weak reference is reset to None before its object's memory can be
          * reused. A callback would be less sure: calling it can fail. */
-        check->expected = guard->weak ? &((PyWeakReference *)guard->operand)->wr_object
-                                      : &guard->operand;
+        check->expected = guard->weak
+                              ? &((PyWeakReference *)guard->operand)->wr_object
+                              : &guard->operand;
         check->tombstone = guard->weak ? Py_None : NULL;
         check->of_type = guard->kind == GUARD_TYPE_IS;
-        check->inlinable = check->place == IN_PARAMETER && PyTuple_GET_SIZE(guard->path) == 1;
+        check->inlinable = check->place == IN_PARAMETER
+                           && PyTuple_GET_SIZE(guard->path) == 1;
     }
 }
 
@@ -245,12 +263,14 @@ static PyObject *
 read_global(guard_scope *scope, PyObject *name)
 {
     if (scope->globals == NULL) {
-        PyErr_Format(PyExc_ValueError,
-                     "a guard reads the global '%U', and no globals were given", name);
+        PyErr_Format(
+            PyExc_ValueError,
+            "a guard reads the global '%U', and no globals were given", name);
         return NULL;
     }
     PyObject *value = read_item(scope->globals, name);
-    return value || PyErr_Occurred() ? value : read_item(scope->builtins, name);
+    return value || PyErr_Occurred() ? value
+                                     : read_item(scope->builtins, name);
 }
 
 static PyObject *
@@ -271,7 +291,8 @@ read_name(const guard_check *check, guard_scope *scope, PyObject *name)
         return read_item(scope->locals, name);
     }
     if (check->place == IN_CLOSURE) {
-        return PyCell_Get(PyTuple_GET_ITEM(frame_function(frame)->func_closure, check->index));
+        return PyCell_Get(PyTuple_GET_ITEM(frame_function(frame)->func_closure,
+                                           check->index));
     }
     return Py_XNewRef(frame_slot(frame, check->index));
 }
@@ -297,7 +318,8 @@ read_source(const guard_check *check, guard_scope *scope)
 }
 
 int
-cpyshim_check_run(const guard_check *check, guard_scope *scope, PyObject **seen)
+cpyshim_check_run(const guard_check *check, guard_scope *scope,
+                  PyObject **seen)
 {
     PyObject *value = read_source(check, scope);
     if (value == NULL) {

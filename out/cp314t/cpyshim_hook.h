@@ -62,7 +62,7 @@ HIDDEN c_closure *cpyshim_closure_of(PyObject *capsule);
 /* Made when a thread state first gets a mode. Records are reused and never
  * freed, so that the table can be read with no lock. */
 typedef struct hook_thread {
-    _Atomic uint64_t id;  /* the thread state's; 0 while the record is unused */
+    _Atomic uint64_t id; /* the thread state's; 0 while the record is unused */
     stack_range stack;
     /* Two sets of cpyshim_policy bits: the mode's, and what the running frames
      * impose on their callees. */
@@ -77,7 +77,8 @@ typedef struct hook_thread {
 #define THREAD_BUCKETS 128
 HIDDEN extern _Atomic(hook_thread *) cpyshim_threads[THREAD_BUCKETS];
 
-/* Thread-local storage in a shared library would cost a call for each frame. */
+/* Thread-local storage in a shared library would cost a call for each
+ * frame. */
 static inline hook_thread *
 find_thread(PyThreadState *ts)
 {
@@ -148,7 +149,8 @@ is_expected(const guard_check *check, PyObject *value)
 static inline bool
 check_has_expired(const guard_check *check)
 {
-    return check->tombstone != NULL && load_pointer(check->expected) == check->tombstone;
+    return check->tombstone != NULL
+           && load_pointer(check->expected) == check->tombstone;
 }
 
 /* Where guards find names: in a fresh frame, or else in `locals`. */
@@ -159,11 +161,13 @@ typedef struct {
     PyObject *builtins;
 } guard_scope;
 
-HIDDEN void cpyshim_check_init(guard_check *check, PyObject *guard, PyCodeObject *code);
+HIDDEN void cpyshim_check_init(guard_check *check, PyObject *guard,
+                               PyCodeObject *code);
 
 /* Returns 1, 0 or -1. After 0, *seen is a new reference to the value that was
  * rejected, or NULL if there was none. */
-HIDDEN int cpyshim_check_run(const guard_check *check, guard_scope *scope, PyObject **seen);
+HIDDEN int cpyshim_check_run(const guard_check *check, guard_scope *scope,
+                             PyObject **seen);
 
 /* The condition as text, such as "type(a) is int". */
 HIDDEN PyObject *cpyshim_check_text(const guard_check *check);
@@ -194,8 +198,8 @@ typedef struct cache_entry {
     guard_check checks[];
 } cache_entry;
 
-HIDDEN cache_entry *cpyshim_entry_new(PyCodeObject *original, guarded_code *answer,
-                                      PyObject *backend);
+HIDDEN cache_entry *cpyshim_entry_new(PyCodeObject *original,
+                                      guarded_code *answer, PyObject *backend);
 HIDDEN bool cpyshim_entry_has_expired(cache_entry *entry);
 
 /* An entry that a lookup holds, and why it was rejected. */
@@ -221,7 +225,8 @@ typedef struct code_cache {
     atomic_int policy;
     cache_entry *first;
 
-    /* The rest, and which entries there are, change under the registry lock. */
+    /* The rest, and which entries there are, change under the registry
+     * lock. */
     int entries;
     int compiles;
     int frame_number;
@@ -270,7 +275,8 @@ HIDDEN bool cpyshim_cache_insert(code_cache *cache, cache_entry *entry);
 HIDDEN void cpyshim_cache_promote(code_cache *cache, cache_entry *entry);
 HIDDEN void cpyshim_cache_remove(cache_entry *entry);
 /* Returns whether the policy changed. */
-HIDDEN bool cpyshim_cache_set_own_policy(code_cache *cache, cpyshim_policy own);
+HIDDEN bool cpyshim_cache_set_own_policy(code_cache *cache,
+                                         cpyshim_policy own);
 /* The list of recompiles, which is made if there is none. */
 HIDDEN PyObject *cpyshim_cache_recompiles(code_cache *cache);
 
@@ -286,7 +292,8 @@ HIDDEN int cpyshim_lookup(hook_thread *thread, _PyInterpreterFrame *frame,
                           int policy, cache_entry **entry);
 HIDDEN void cpyshim_lookup_stop(void);
 
-HIDDEN PyObject *cpyshim_view_open(_PyInterpreterFrame *frame, PyObject *reasons);
+HIDDEN PyObject *cpyshim_view_open(_PyInterpreterFrame *frame,
+                                   PyObject *reasons);
 /* Ends the view's access to the frame, and releases the caller's reference. */
 HIDDEN void cpyshim_view_close(PyObject *view);
 

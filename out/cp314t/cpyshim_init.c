@@ -37,9 +37,10 @@ cpyshim_check_interpreter(void)
                   Py_Version >> 24, (Py_Version >> 16) & 0xFF,
                   strstr(Py_GetVersion(), "free-threading") ? "t" : "");
     if (strcmp(running, cpyshim_target()) != 0) {
-        PyErr_Format(PyExc_ImportError,
-                     "cpyshim was built for CPython %s, and this is CPython %s",
-                     cpyshim_target(), running);
+        PyErr_Format(
+            PyExc_ImportError,
+            "cpyshim was built for CPython %s, and this is CPython %s",
+            cpyshim_target(), running);
         return -1;
     }
 #ifdef __ELF__
@@ -139,7 +140,8 @@ stop_with_interpreter(void)
     }
     /* An address as the key sets this copy of the shims apart from others. */
     PyObject *key = PyLong_FromVoidPtr(kept);
-    PyObject *capsule = key ? PyCapsule_New(kept, "cpyshim.runtime", NULL) : NULL;
+    PyObject *capsule = key ? PyCapsule_New(kept, "cpyshim.runtime", NULL)
+                            : NULL;
     int status = capsule ? PyDict_SetItem(dict, key, capsule) : -1;
     if (status == 0) {
         status = PyCapsule_SetDestructor(capsule, stop_runtime);
@@ -159,10 +161,14 @@ start_runtime(void)
         return 0;
     }
     if (!Py_IsInitialized()) {
-        PyErr_SetString(PyExc_ImportError, "cpyshim cannot start while Python is exiting");
+        PyErr_SetString(PyExc_ImportError,
+                        "cpyshim cannot start while Python is exiting");
         return -1;
     }
-    if (cpyshim_hook_start() < 0 || cpyshim_module_start() < 0 || stop_with_interpreter() < 0) {
+    if (cpyshim_hook_start() < 0
+        || cpyshim_module_start() < 0
+        || stop_with_interpreter() < 0)
+    {
         release_kept();
         return -1;
     }

@@ -39,7 +39,9 @@ typedef atomic_bool spin_lock;
 static inline void
 spin_acquire(spin_lock *lock)
 {
-    while (UNLIKELY(atomic_exchange_explicit(lock, true, memory_order_acquire))) {
+    while (
+        UNLIKELY(atomic_exchange_explicit(lock, true, memory_order_acquire)))
+    {
 #ifdef HAVE_SCHED_H
         sched_yield();
 #endif
@@ -184,10 +186,12 @@ HIDDEN int cpyshim_detect_jit(void);
 
 /* Checks that `replacement` can stand in for `original`. Release the result
  * with PyMem_Free(). */
-HIDDEN code_binding *cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement);
+HIDDEN code_binding *cpyshim_bind(PyCodeObject *original,
+                                  PyCodeObject *replacement);
 
 /* Runs bound code in a shadow frame above a fresh one, which it consumes. */
-HIDDEN PyObject *cpyshim_eval_shadow(PyThreadState *ts, _PyInterpreterFrame *frame,
+HIDDEN PyObject *cpyshim_eval_shadow(PyThreadState *ts,
+                                     _PyInterpreterFrame *frame,
                                      PyCodeObject *replacement,
                                      const code_binding *binding,
                                      _PyFrameEvalFunction next);

@@ -46,7 +46,9 @@ cpyshim_cache_entries(PyCodeObject *code)
         return NULL;
     }
     cache_snapshot snapshot;
-    PyObject *list = cpyshim_snapshot_take(&snapshot, cache_of(code)) < 0 ? NULL : PyList_New(0);
+    PyObject *list = cpyshim_snapshot_take(&snapshot, cache_of(code)) < 0
+                         ? NULL
+                         : PyList_New(0);
     for (int i = snapshot.count; list != NULL && i-- > 0;) {
         cache_entry *entry = snapshot.attempts[i].entry;
         if (entry_is_valid(entry) && prepend_entry(list, entry) < 0) {
@@ -102,7 +104,9 @@ cpyshim_entry_invalidate(PyObject *object)
 static PyObject *
 builtins_for(PyObject *globals)
 {
-    PyObject *builtins = globals ? PyMapping_GetItemString(globals, "__builtins__") : NULL;
+    PyObject *builtins = globals
+                             ? PyMapping_GetItemString(globals, "__builtins__")
+                             : NULL;
     if (builtins == NULL) {
         if (globals != NULL && !PyErr_ExceptionMatches(PyExc_KeyError)) {
             return NULL;
@@ -121,14 +125,17 @@ cpyshim_entry_check(PyObject *object, PyObject *locals, PyObject *globals)
 {
     attempt attempt = {.entry = unwrap_entry(object)};
     if (attempt.entry == NULL
-        || cpyshim_expect(PyMapping_Check(locals), "a mapping of locals", locals) < 0)
+        || cpyshim_expect(PyMapping_Check(locals), "a mapping of locals",
+                          locals) < 0)
     {
         return -1;
     }
-    for (Py_ssize_t i = 0; globals == NULL && i < Py_SIZE(attempt.entry); i++) {
+    for (Py_ssize_t i = 0; globals == NULL && i < Py_SIZE(attempt.entry); i++)
+    {
         const guard_check *check = &attempt.entry->checks[i];
         if (check->place == IN_GLOBALS && !check->namespace_first) {
-            PyErr_Format(PyExc_ValueError, "the guard '%S' needs globals, and none were given",
+            PyErr_Format(PyExc_ValueError,
+                         "the guard '%S' needs globals, and none were given",
                          check->guard);
             return -1;
         }
@@ -180,7 +187,9 @@ listed_valid(PyObject *self, void *Py_UNUSED(closure))
 static PyObject *
 listed_next(PyObject *self, void *Py_UNUSED(closure))
 {
-    listed_entry *next = entry_is_valid(ENTRY(self)) ? ((listed_entry *)self)->next : NULL;
+    listed_entry *next = entry_is_valid(ENTRY(self))
+                             ? ((listed_entry *)self)->next
+                             : NULL;
     while (next != NULL && !entry_is_valid(next->entry)) {
         next = next->next;
     }
@@ -192,10 +201,13 @@ listed_check_fn(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"locals", "globals", NULL};
     PyObject *locals, *globals = Py_None;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|O:check_fn", names, &locals, &globals)) {
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|O:check_fn", names,
+                                     &locals, &globals))
+    {
         return NULL;
     }
-    int passed = cpyshim_entry_check(self, locals, globals == Py_None ? NULL : globals);
+    int passed = cpyshim_entry_check(self, locals,
+                                     globals == Py_None ? NULL : globals);
     return passed < 0 ? NULL : PyBool_FromLong(passed);
 }
 
@@ -246,7 +258,8 @@ static PyGetSetDef listed_attributes[] = {
     {"compile_id", listed_compile_id, NULL, "Which compile made it.", NULL},
     {"hits", listed_hits, NULL, "How many lookups have chosen it.", NULL},
     {"valid", listed_valid, NULL, "Whether it is still in the cache.", NULL},
-    {"next", listed_next, NULL, "The next valid entry of its listing, or None.", NULL},
+    {"next", listed_next, NULL,
+     "The next valid entry of its listing, or None.", NULL},
     {0},
 };
 
@@ -279,5 +292,6 @@ static PyType_Spec listed_spec = {
 int
 cpyshim_listing_start(void)
 {
-    return cpyshim_keep(&cpyshim_listed_entry_type, PyType_FromSpec(&listed_spec));
+    return cpyshim_keep(&cpyshim_listed_entry_type,
+                        PyType_FromSpec(&listed_spec));
 }

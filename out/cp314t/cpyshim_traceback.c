@@ -13,8 +13,8 @@ cpyshim_traceback_new(size_t capacity)
         return NULL;
     }
     /* Not PyMem_RawMalloc(), which an allocator hook would see. */
-    cpyshim_traceback *traceback =
-        malloc(sizeof(cpyshim_traceback) + capacity * sizeof(cpyshim_raw_frame));
+    cpyshim_traceback *traceback = malloc(
+        sizeof(cpyshim_traceback) + capacity * sizeof(cpyshim_raw_frame));
     if (traceback != NULL) {
         traceback->epoch = capture_epoch();
         traceback->count = 0;
@@ -36,7 +36,8 @@ first_frame(size_t skip)
 
 /* Captures frames from *cursor outwards, and leaves it at the next one. */
 static inline size_t
-walk_frames(_PyInterpreterFrame **cursor, cpyshim_raw_frame *buffer, size_t capacity)
+walk_frames(_PyInterpreterFrame **cursor, cpyshim_raw_frame *buffer,
+            size_t capacity)
 {
     _PyInterpreterFrame *frame = *cursor;
     cpyshim_raw_frame *out = buffer;
@@ -84,7 +85,9 @@ cpyshim_capture(int kinds, size_t skip, size_t limit)
     size_t count = walk_frames(&frame, inner, Py_MIN(limit, USUAL_DEPTH));
 
     size_t rest = 0;
-    for (_PyInterpreterFrame *f = frame; f != NULL && count + rest < limit; f = f->previous) {
+    for (_PyInterpreterFrame *f = frame; f != NULL && count + rest < limit;
+         f = f->previous)
+    {
         rest += !frame_is_incomplete(f);
     }
     cpyshim_traceback *traceback = cpyshim_traceback_new(count + rest);
@@ -94,7 +97,9 @@ cpyshim_capture(int kinds, size_t skip, size_t limit)
         return NULL;
     }
     memcpy(traceback->frames, inner, count * sizeof(cpyshim_raw_frame));
-    traceback->count = (uint32_t)(count + walk_frames(&frame, traceback->frames + count, rest));
+    traceback->count =
+        (uint32_t)(count
+                   + walk_frames(&frame, traceback->frames + count, rest));
     return traceback;
 }
 
@@ -103,9 +108,12 @@ cpyshim_capture(int kinds, size_t skip, size_t limit)
 static _Atomic(cpyshim_traceback *) release_queue;
 
 void
-cpyshim_release_frames(const cpyshim_raw_frame *frames, size_t count, bool with_python)
+cpyshim_release_frames(const cpyshim_raw_frame *frames, size_t count,
+                       bool with_python)
 {
-    for (const cpyshim_raw_frame *frame = frames; frame < frames + count; frame++) {
+    for (const cpyshim_raw_frame *frame = frames; frame < frames + count;
+         frame++)
+    {
         if (frame->origin == FROM_PYTHON && with_python) {
             Py_DECREF((PyObject *)frame->handle);
         }
@@ -126,7 +134,8 @@ cpyshim_traceback_clear(cpyshim_traceback *traceback)
 {
     size_t count = traceback->count;
     traceback->count = 0;
-    cpyshim_release_frames(traceback->frames, count, traceback_is_current(traceback));
+    cpyshim_release_frames(traceback->frames, count,
+                           traceback_is_current(traceback));
 }
 
 static void
@@ -139,10 +148,13 @@ destroy_traceback(cpyshim_traceback *traceback)
 static bool
 needs_python(const cpyshim_traceback *traceback)
 {
-    for (size_t i = 0; traceback_is_current(traceback) && i < traceback->count; i++) {
+    for (size_t i = 0; traceback_is_current(traceback) && i < traceback->count;
+         i++)
+    {
         const cpyshim_raw_frame *frame = &traceback->frames[i];
         if (frame->origin == FROM_PYTHON
-            || (frame->origin >= FROM_UNWINDER && unwinder_of(frame)->clear != NULL))
+            || (frame->origin >= FROM_UNWINDER
+                && unwinder_of(frame)->clear != NULL))
         {
             return true;
         }
@@ -162,7 +174,9 @@ cpyshim_traceback_release_later(cpyshim_traceback *traceback)
     }
     /* Waiting for the GIL could deadlock: its holder may be waiting for us. */
     traceback->next_queued = LOAD(release_queue);
-    while (!atomic_compare_exchange_weak(&release_queue, &traceback->next_queued, traceback)) {
+    while (!atomic_compare_exchange_weak(&release_queue,
+                                         &traceback->next_queued, traceback))
+    {
     }
 }
 
@@ -193,16 +207,22 @@ cpyshim_traceback_release(cpyshim_traceback *traceback)
 }
 
 int
-cpyshim_traceback_traverse(cpyshim_traceback *traceback, visitproc visit, void *arg)
+cpyshim_traceback_traverse(cpyshim_traceback *traceback, visitproc visit,
+                           void *arg)
 {
     size_t count = traceback_is_current(traceback) ? traceback->count : 0;
-    for (const cpyshim_raw_frame *frame = traceback->frames; count-- > 0; frame++) {
+    for (const cpyshim_raw_frame *frame = traceback->frames; count-- > 0;
+         frame++)
+    {
         if (frame->origin == FROM_PYTHON) {
             Py_VISIT((PyObject *)frame->handle);
         }
-        else if (frame->origin >= FROM_UNWINDER && unwinder_of(frame)->traverse != NULL) {
+        else if (frame->origin >= FROM_UNWINDER
+                 && unwinder_of(frame)->traverse != NULL)
+        {
             const cpyshim_unwinder *unwinder = unwinder_of(frame);
-            int status = unwinder->traverse(unwinder->data, frame->handle, visit, arg);
+            int status = unwinder->traverse(unwinder->data, frame->handle,
+                                            visit, arg);
             if (status != 0) {
                 return status;
             }
@@ -239,7 +259,8 @@ cpyshim_traceback_equal(const cpyshim_traceback *a, const cpyshim_traceback *b)
     for (size_t i = 0; i < a->count; i++) {
         const cpyshim_raw_frame *x = &a->frames[i], *y = &b->frames[i];
         if (x->handle != y->handle || x->origin != y->origin
-            || (x->offset != y->offset && position_of(a, x) != position_of(b, y)))
+            || (x->offset != y->offset
+                && position_of(a, x) != position_of(b, y)))
         {
             return 0;
         }

@@ -26,13 +26,20 @@
 /* Weak, so that the wrong Python can load the shims and hear from
  * cpyshim_init() what is wrong. */
 #ifdef __ELF__
-#  pragma weak PyUnstable_Code_SetExtra  /* attaches a cache to a code object */
-#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex  /* reserves a co_extra slot */
-#  pragma weak PyThreadState_GetUnchecked  /* tells who holds the GIL */
-#  pragma weak _PyThreadState_PushFrame  /* the strategy push: exported uses it */
-#  pragma weak _PyEval_FrameClearAndPop  /* the strategy clear_and_pop: exported uses it */
-#  pragma weak _PyOpcode_Caches  /* the strategy opcode_tables: exported uses it */
-#  pragma weak _PyOpcode_Deopt  /* the strategy opcode_tables: exported uses it */
+/* attaches a cache to a code object */
+#  pragma weak PyUnstable_Code_SetExtra
+/* reserves a co_extra slot */
+#  pragma weak PyUnstable_Eval_RequestCodeExtraIndex
+/* tells who holds the GIL */
+#  pragma weak PyThreadState_GetUnchecked
+/* the strategy push: exported uses it */
+#  pragma weak _PyThreadState_PushFrame
+/* the strategy clear_and_pop: exported uses it */
+#  pragma weak _PyEval_FrameClearAndPop
+/* the strategy opcode_tables: exported uses it */
+#  pragma weak _PyOpcode_Caches
+/* the strategy opcode_tables: exported uses it */
+#  pragma weak _PyOpcode_Deopt
 #endif
 
 #define ASSERT_FIELD(owner, field, pointer)                            \

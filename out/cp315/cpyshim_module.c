@@ -39,7 +39,8 @@ module_exec(PyObject *module)
     if (cpyshim_init() < 0
         || cpyshim_module_add_hook(module) < 0
         || cpyshim_module_add_traceback(module) < 0
-        || add_opcode_table(module, "opcode_caches", cpyshim_opcode_caches) < 0)
+        || add_opcode_table(module, "opcode_caches",
+                            cpyshim_opcode_caches) < 0)
     {
         return -1;
     }
