@@ -128,3 +128,15 @@ func TestEveryChoiceHasATemplateAndNoneTestsAVersion(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestPrefixThatMakesANameInUseIsRefused(t *testing.T) {
+	for prefix, clash := range map[string]string{
+		"atomic": "atomic_init", "from": "FROM_PYTHON", "destroy": "destroy_traceback",
+		"py": "", "probe": "", "capture": "", "frame": "", "cpyshim_v2": "",
+	} {
+		_, err := Generate(builtins()[:1], Options{Prefix: prefix})
+		if (err != nil) != (clash != "") || err != nil && !strings.Contains(err.Error(), clash) {
+			t.Errorf("%s: got %v, want a clash with %q", prefix, err, clash)
+		}
+	}
+}

@@ -97,6 +97,7 @@ strategies:
   clear_and_pop: emulated
   frame_disposal: caller
   generator_code: released
+  jit: absent
   locals: snapshot
   opcode_tables: compiled
   c_recursion: uncounted

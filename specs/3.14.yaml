@@ -39,4 +39,5 @@ accessors:
   c_recursion_counter: null
 
 strategies:
+  jit: optional
   c_recursion: uncounted

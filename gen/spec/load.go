@@ -132,12 +132,20 @@ func readFile(path string) (source, error) {
 	return src, err
 }
 
+// A series as people write it: python3.12, py312 or 3.12.1.
+var seriesRE = regexp.MustCompile(`3\.?([0-9]+)(?:\.[0-9]+)?(t?)$`)
+
 func unknownTarget(name string) error {
-	var names, spellings []string
+	var names []string
 	for _, t := range Builtins() {
 		names = append(names, string(t))
-		spellings = append(spellings, string(t), t.Tag())
 	}
-	return fmt.Errorf("unknown target %q (the built-in ones are %s)%s",
-		name, strings.Join(names, ", "), suggest.Hint(name, spellings))
+	meant := name
+	if m := seriesRE.FindStringSubmatch(name); m != nil {
+		meant = "3." + m[1] + m[2]
+	}
+	list := strings.Join(names, ", ")
+	slices.Reverse(names) // Of two that are equally close, suggest the later.
+	return fmt.Errorf(`unknown target %q (the built-in ones are %s; "cpyshim draft" starts a spec for a newer one)%s`,
+		name, list, suggest.Hint(meant, names))
 }

@@ -133,6 +133,10 @@ var strategies = []Strategy{
 		{Name: "released", Doc: "releases it, as the generator has its own reference"},
 		{Name: "kept", Doc: "leaves it for the generator to release"},
 	}},
+	{Name: "jit", Part: "frame", Default: "absent", Doc: "Whether a JIT may compile the code that replaces a function's own.", Choices: []Choice{
+		{Name: "absent", Doc: "no"},
+		{Name: "optional", Doc: "if sys._jit says that it is enabled"},
+	}},
 	{Name: "locals", Part: "locals", Doc: "What f_locals shows.", Choices: []Choice{
 		{Name: "snapshot", Doc: "the frame's mapping, updated from the slots"},
 		{Name: "proxy", Doc: "the slots or the namespace, as in PEP 667", Accessors: []string{"extra_locals"}},

@@ -150,10 +150,6 @@ run_entry(PyThreadState *ts, _PyInterpreterFrame *frame, cache_entry *entry)
 
 /* --- The slow path, which handles every frame --------------------------- */
 
-/* This Python has no fixed budget for C recursion. */
-#define budget_is_low(ts) false
-#define adjust_budget(ts, calls) ((void)(calls))
-
 static int
 policy_of(_PyInterpreterFrame *frame)
 {
@@ -191,22 +187,37 @@ evaluate_with_mode(PyThreadState *ts, _PyInterpreterFrame *frame,
     return result;
 }
 
+static PyObject *
+evaluate_any(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag,
+             hook_thread *thread)
+{
+    if (thread == NULL || thread->mode == NULL || ts->tracing) {
+        return LOAD(next_evaluator)(ts, frame, throwflag);
+    }
+    return evaluate_with_mode(ts, frame, throwflag, thread);
+}
+
+/* In this Python, the size of the C stack is the only limit to nesting. */
+static inline bool
+has_room(PyThreadState *Py_UNUSED(ts), hook_thread *thread)
+{
+    return stack_contains(thread->stack, STACK_POINTER());
+}
+
+#define evaluate_nested evaluate_any
+
 static Py_NO_INLINE PyObject *
 evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 {
     hook_thread *thread = find_thread(ts);
-    bool within_bounds = thread != NULL
-                         && stack_contains(thread->stack, STACK_POINTER());
-    if (!within_bounds) {
+    if (thread == NULL || !stack_contains(thread->stack, STACK_POINTER())) {
         if (cpyshim_check_stack() < 0) {
             cpyshim_frame_discard(ts, frame);
             return NULL;
         }
-        stack_range stack = cpyshim_safe_stack();
-        within_bounds = stack_contains(stack, STACK_POINTER());
+        /* A thread state can move between threads. */
         if (thread != NULL) {
-            /* A thread state can move between threads. */
-            thread->stack = stack;
+            thread->stack = cpyshim_safe_stack();
         }
     }
     /* An evaluator that was above us when our last user left has now gone. */
@@ -216,17 +227,7 @@ evaluate_slowly(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
         cpyshim_frame_pin(frame);
         cpyshim_hook_update(NULL);
     }
-    int refunds = within_bounds && budget_is_low(ts);
-    adjust_budget(ts, refunds);
-    PyObject *result;
-    if (thread == NULL || thread->mode == NULL || ts->tracing) {
-        result = LOAD(next_evaluator)(ts, frame, throwflag);
-    }
-    else {
-        result = evaluate_with_mode(ts, frame, throwflag, thread);
-    }
-    adjust_budget(ts, -refunds);
-    return result;
+    return evaluate_nested(ts, frame, throwflag, thread);
 }
 
 /* --- The fast paths, which run no Python code and end in a tail call ----- */
@@ -276,9 +277,7 @@ evaluate(PyThreadState *ts, _PyInterpreterFrame *frame, int throwflag)
 {
     hook_thread *thread = find_thread(ts);
     code_cache *cache = cache_of(frame_code(frame));
-    if (UNLIKELY(thread == NULL || cache == NULL || budget_is_low(ts)
-                 || !stack_contains(thread->stack, STACK_POINTER())))
-    {
+    if (UNLIKELY(thread == NULL || cache == NULL || !has_room(ts, thread))) {
         return evaluate_slowly(ts, frame, throwflag);
     }
     int policy = LOAD(cache->policy);

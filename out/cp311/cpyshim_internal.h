@@ -154,9 +154,6 @@ typedef struct {
     int sources[];
 } code_binding;
 
-/* Notes whether the JIT is on, which is fixed when Python starts. */
-HIDDEN int cpyshim_detect_jit(void);
-
 /* Checks that `replacement` can stand in for `original`. Release the result
  * with PyMem_Free(). */
 HIDDEN code_binding *cpyshim_bind(PyCodeObject *original,

@@ -61,6 +61,23 @@ decorated_bind(PyObject *self, PyObject *instance, PyObject *Py_UNUSED(type))
                                            : Py_NewRef(self);
 }
 
+/* What it lacks, such as __code__, comes from the function. */
+static PyObject *
+decorated_getattr(PyObject *self, PyObject *name)
+{
+    PyObject *value = PyObject_GenericGetAttr(self, name);
+    if (value != NULL || !PyErr_ExceptionMatches(PyExc_AttributeError)) {
+        return value;
+    }
+    PyErr_Clear();
+    if (Py_EnterRecursiveCall(" in a decorated function")) {
+        return NULL;
+    }
+    value = PyObject_GetAttr(((decorated_function *)self)->function, name);
+    Py_LeaveRecursiveCall();
+    return value;
+}
+
 /* Like a function, it is pickled and copied by name. */
 static PyObject *
 decorated_reduce(PyObject *self, PyObject *Py_UNUSED(args))
@@ -115,6 +132,7 @@ static PyType_Spec decorated_spec = {
         {Py_tp_dealloc, decorated_dealloc},
         {Py_tp_traverse, decorated_traverse},
         {Py_tp_call, decorated_call},
+        {Py_tp_getattro, decorated_getattr},
         {Py_tp_descr_get, decorated_bind},
         {Py_tp_members, decorated_members},
         {Py_tp_getset, decorated_attributes},

@@ -4,22 +4,11 @@
 
 #include "cpyshim_internal.h"
 
-static atomic_bool jit_is_enabled;
-
-int
-cpyshim_detect_jit(void)
+/* CPython sizes a generator by its function's code, and not its frame's. */
+static bool
+takes_shape_from_function(PyCodeObject *code)
 {
-    PyObject *jit = PySys_GetObject("_jit");
-    if (jit == NULL) {
-        return 0;
-    }
-    PyObject *answer = PyObject_CallMethod(jit, "is_enabled", NULL);
-    if (answer == NULL) {
-        return -1;
-    }
-    STORE(jit_is_enabled, answer == Py_True);
-    Py_DECREF(answer);
-    return 0;
+    return code->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR);
 }
 
 static int
@@ -108,12 +97,8 @@ cpyshim_bind(PyCodeObject *original, PyCodeObject *replacement)
         PyMem_Free(binding);
         return NULL;
     }
-    /* Generators and the JIT take a frame's shape from its function's code and
-     * not its own, and the closure is read by position. */
-    binding->needs_function =
-        (replacement->co_flags
-         & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
-        || LOAD(jit_is_enabled);
+    /* The closure is read by position. */
+    binding->needs_function = takes_shape_from_function(replacement);
     for (int i = 0; i < replacement->co_nfreevars; i++) {
         binding->needs_function |= cells[i] != i;
     }

@@ -16,7 +16,7 @@ cpyshim_traceback_new(size_t capacity)
     cpyshim_traceback *traceback = malloc(
         sizeof(cpyshim_traceback) + capacity * sizeof(cpyshim_raw_frame));
     if (traceback != NULL) {
-        traceback->epoch = capture_epoch();
+        traceback->epoch = current_life();
         traceback->count = 0;
     }
     return traceback;

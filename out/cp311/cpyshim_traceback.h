@@ -31,7 +31,7 @@ unwinder_of(const cpyshim_raw_frame *frame)
 
 /* What is captured before cpyshim_init() belongs to the first run. */
 static inline unsigned
-capture_epoch(void)
+current_life(void)
 {
     unsigned epoch = LOAD(cpyshim_epoch);
     return epoch == 0 ? 1 : epoch;
@@ -41,7 +41,7 @@ capture_epoch(void)
 static inline PyThreadState *
 usable_thread(void)
 {
-    PyThreadState *ts = capture_epoch() % 2 == 1 ? attached_thread() : NULL;
+    PyThreadState *ts = current_life() % 2 == 1 ? attached_thread() : NULL;
     return ts != NULL && ts->interp == PyInterpreterState_Main() ? ts : NULL;
 }
 
@@ -49,7 +49,7 @@ usable_thread(void)
 static inline bool
 traceback_is_current(const cpyshim_traceback *traceback)
 {
-    return traceback->epoch == capture_epoch() && traceback->epoch % 2 == 1;
+    return traceback->epoch == current_life() && traceback->epoch % 2 == 1;
 }
 
 static inline cpyshim_raw_frame

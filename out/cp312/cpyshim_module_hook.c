@@ -22,7 +22,7 @@ sole_argument(PyObject *args, PyObject *kwargs, const char *format, char *name)
 }
 
 static PyObject *
-py_set_eval_frame(PyObject *Py_UNUSED(module), PyObject *args,
+set_eval_frame_py(PyObject *Py_UNUSED(module), PyObject *args,
                   PyObject *kwargs)
 {
     PyObject *mode = sole_argument(args, kwargs, "O:set_eval_frame", "mode");
@@ -30,7 +30,7 @@ py_set_eval_frame(PyObject *Py_UNUSED(module), PyObject *args,
 }
 
 static PyObject *
-py_get_eval_frame(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
+get_eval_frame_py(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 {
     return cpyshim_get_eval_frame();
 }
@@ -53,21 +53,21 @@ call_guard_maker(PyObject *(*make)(const char *, PyObject *), PyObject *args,
 }
 
 static PyObject *
-py_type_is(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+type_is_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     return call_guard_maker(cpyshim_guard_type_is, args, kwargs, "sO:type_is",
                             "type");
 }
 
 static PyObject *
-py_same_as(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+same_as_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     return call_guard_maker(cpyshim_guard_same_as, args, kwargs, "sO:same_as",
                             "obj");
 }
 
 static PyObject *
-py_equals(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+equals_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     return call_guard_maker(cpyshim_guard_equals, args, kwargs, "sO:equals",
                             "value");
@@ -88,7 +88,7 @@ convert_policy(PyObject *object, void *result)
 }
 
 static PyObject *
-py_set_policy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+set_policy_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"code", "own", "callees", NULL};
     PyObject *code;
@@ -104,7 +104,7 @@ py_set_policy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 }
 
 static PyObject *
-py_skip_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+skip_code_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     PyCodeObject *code = (PyCodeObject *)sole_argument(args, kwargs,
                                                        "O:skip_code", "code");
@@ -113,7 +113,7 @@ py_skip_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 }
 
 static PyObject *
-py_reset_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+reset_code_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     PyObject *code = sole_argument(args, kwargs, "O:reset_code", "code");
     return none_unless_failed(code ? cpyshim_reset_code((PyCodeObject *)code)
@@ -121,14 +121,14 @@ py_reset_code(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 }
 
 static PyObject *
-py_reset(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
+reset_py(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 {
     cpyshim_reset();
     Py_RETURN_NONE;
 }
 
 static PyObject *
-py_set_cache_limit(PyObject *Py_UNUSED(module), PyObject *args,
+set_cache_limit_py(PyObject *Py_UNUSED(module), PyObject *args,
                    PyObject *kwargs)
 {
     static char *names[] = {"entries", "compiles", NULL};
@@ -145,14 +145,14 @@ py_set_cache_limit(PyObject *Py_UNUSED(module), PyObject *args,
 /* --- Debugging ---------------------------------------------------------- */
 
 static PyObject *
-py_cache_entries(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+cache_entries_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     PyObject *code = sole_argument(args, kwargs, "O:cache_entries", "code");
     return code ? cpyshim_cache_entries((PyCodeObject *)code) : NULL;
 }
 
 static PyObject *
-py_recompile_reasons(PyObject *Py_UNUSED(module), PyObject *args,
+recompile_reasons_py(PyObject *Py_UNUSED(module), PyObject *args,
                      PyObject *kwargs)
 {
     PyObject *code = sole_argument(args, kwargs, "O:recompile_reasons",
@@ -161,7 +161,7 @@ py_recompile_reasons(PyObject *Py_UNUSED(module), PyObject *args,
 }
 
 static PyObject *
-py_set_guard_error_hook(PyObject *Py_UNUSED(module), PyObject *args,
+set_guard_error_hook_py(PyObject *Py_UNUSED(module), PyObject *args,
                         PyObject *kwargs)
 {
     PyObject *hook = sole_argument(args, kwargs, "O:set_guard_error_hook",
@@ -174,7 +174,7 @@ py_set_guard_error_hook(PyObject *Py_UNUSED(module), PyObject *args,
 }
 
 static PyObject *
-py_set_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *args,
+set_profiler_hooks_py(PyObject *Py_UNUSED(module), PyObject *args,
                       PyObject *kwargs)
 {
     static char *names[] = {"start", "end", NULL};
@@ -188,13 +188,13 @@ py_set_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *args,
 }
 
 static PyObject *
-py_clear_profiler_hooks(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
+clear_profiler_hooks_py(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 {
     return none_unless_failed(cpyshim_set_profiler_hooks(NULL, NULL));
 }
 
 static PyObject *
-py_force_shadow_frames(PyObject *Py_UNUSED(module), PyObject *args,
+force_shadow_frames_py(PyObject *Py_UNUSED(module), PyObject *args,
                        PyObject *kwargs)
 {
     PyObject *argument = sole_argument(args, kwargs, "O:force_shadow_frames",
@@ -207,60 +207,60 @@ py_force_shadow_frames(PyObject *Py_UNUSED(module), PyObject *args,
 }
 
 static PyMethodDef hook_functions[] = {
-    {"set_eval_frame", WITH_KEYWORDS(py_set_eval_frame),
+    {"set_eval_frame", WITH_KEYWORDS(set_eval_frame_py),
      "set_eval_frame(mode)\n--\n\n"
      "Set this thread's mode, and return the previous one.\n\n"
      "None is off. RUN_ONLY runs cached code only. A callable is called\n"
      "with a Frame on each miss, and returns GuardedCode, SKIP or None."},
-    {"get_eval_frame", py_get_eval_frame, METH_NOARGS,
+    {"get_eval_frame", get_eval_frame_py, METH_NOARGS,
      "get_eval_frame()\n--\n\nReturn this thread's mode."},
-    {"type_is", WITH_KEYWORDS(py_type_is),
+    {"type_is", WITH_KEYWORDS(type_is_py),
      "type_is(source, type)\n--\n\n"
      "Guard on a value's exact type, which is held weakly.\n\n"
      "The source is a parameter, free variable, global or builtin, and\n"
      "then any attributes, as in \"self.weight\"."},
-    {"same_as", WITH_KEYWORDS(py_same_as),
+    {"same_as", WITH_KEYWORDS(same_as_py),
      "same_as(source, obj)\n--\n\n"
      "Guard on a value's identity. The object is held weakly if it allows\n"
      "that."},
-    {"equals", WITH_KEYWORDS(py_equals),
+    {"equals", WITH_KEYWORDS(equals_py),
      "equals(source, value)\n--\n\n"
      "Guard on ==. Since 1 == 1.0, put a type_is guard first where types\n"
      "matter."},
-    {"set_policy", WITH_KEYWORDS(py_set_policy),
+    {"set_policy", WITH_KEYWORDS(set_policy_py),
      "set_policy(code, own, callees)\n--\n\n"
      "Set the policy for a code object's frames, and for all that they\n"
      "call."},
-    {"skip_code", WITH_KEYWORDS(py_skip_code),
+    {"skip_code", WITH_KEYWORDS(skip_code_py),
      "skip_code(code)\n--\n\n"
      "Always run this code as it is; its callees are unaffected."},
-    {"reset_code", WITH_KEYWORDS(py_reset_code),
+    {"reset_code", WITH_KEYWORDS(reset_code_py),
      "reset_code(code)\n--\n\n"
      "Drop a code object's entries, policy, state and reasons."},
-    {"reset", py_reset, METH_NOARGS,
+    {"reset", reset_py, METH_NOARGS,
      "reset()\n--\n\n"
      "Reset every code object, and number frames from 0 again."},
-    {"set_cache_limit", WITH_KEYWORDS(py_set_cache_limit),
+    {"set_cache_limit", WITH_KEYWORDS(set_cache_limit_py),
      "set_cache_limit(entries=8, compiles=256)\n--\n\n"
      "Set the limits at which a code object warns once and becomes run-\n"
      "only."},
-    {"cache_entries", WITH_KEYWORDS(py_cache_entries),
+    {"cache_entries", WITH_KEYWORDS(cache_entries_py),
      "cache_entries(code)\n--\n\n"
      "List a code object's entries, most recently used first."},
-    {"recompile_reasons", WITH_KEYWORDS(py_recompile_reasons),
+    {"recompile_reasons", WITH_KEYWORDS(recompile_reasons_py),
      "recompile_reasons(code)\n--\n\n"
      "List, for each recompile, why each entry was rejected."},
-    {"set_guard_error_hook", WITH_KEYWORDS(py_set_guard_error_hook),
+    {"set_guard_error_hook", WITH_KEYWORDS(set_guard_error_hook_py),
      "set_guard_error_hook(fn)\n--\n\n"
      "Call fn(guard, code, exception) when a guard raises. None removes\n"
      "the hook."},
-    {"set_profiler_hooks", WITH_KEYWORDS(py_set_profiler_hooks),
+    {"set_profiler_hooks", WITH_KEYWORDS(set_profiler_hooks_py),
      "set_profiler_hooks(start, end)\n--\n\n"
      "Call token = start(code) before each cache lookup, and end(token)\n"
      "after it."},
-    {"clear_profiler_hooks", py_clear_profiler_hooks, METH_NOARGS,
+    {"clear_profiler_hooks", clear_profiler_hooks_py, METH_NOARGS,
      "clear_profiler_hooks()\n--\n\nRemove the profiler hooks."},
-    {"force_shadow_frames", WITH_KEYWORDS(py_force_shadow_frames),
+    {"force_shadow_frames", WITH_KEYWORDS(force_shadow_frames_py),
      "force_shadow_frames(enabled)\n--\n\n"
      "Run every replacement in a frame of its own and never in place, for\n"
      "testing."},

@@ -155,7 +155,7 @@ symbolize_tuple(PyObject *captures)
 }
 
 static PyObject *
-py_symbolize(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+symbolize_py(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
     static char *names[] = {"captures", NULL};
     PyObject *iterable;
@@ -384,7 +384,7 @@ read_count(PyObject **values, int index, size_t *count)
 }
 
 static PyObject *
-py_capture(PyObject *Py_UNUSED(module), PyObject *const *args,
+capture_py(PyObject *Py_UNUSED(module), PyObject *const *args,
            Py_ssize_t nargs, PyObject *kwnames)
 {
     PyObject *values[ARG_COUNT] = {NULL};
@@ -409,7 +409,7 @@ py_capture(PyObject *Py_UNUSED(module), PyObject *const *args,
 }
 
 static PyMethodDef traceback_functions[] = {
-    {"capture", (PyCFunction)(void (*)(void))py_capture,
+    {"capture", (PyCFunction)(void (*)(void))capture_py,
      METH_FASTCALL | METH_KEYWORDS,
      "capture(python=True, script=False, native=False, skip=0, limit=None)"
      "\n--\n\n"
@@ -417,7 +417,7 @@ static PyMethodDef traceback_functions[] = {
      "order.\n\n"
      "skip drops that many of the innermost Python frames, and all that\n"
      "they called. limit bounds the number of frames that is kept."},
-    {"symbolize", WITH_KEYWORDS(py_symbolize),
+    {"symbolize", WITH_KEYWORDS(symbolize_py),
      "symbolize(captures)\n--\n\n"
      "Return a list of StackFrame for each capture, innermost first.\n\n"
      "Equal frames are one shared object."},

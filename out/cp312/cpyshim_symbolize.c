@@ -90,7 +90,7 @@ typedef struct {
 } symbolizer;
 
 static known_frame *
-probe_frame(symbolizer *s, const cpyshim_raw_frame *frame)
+slot_for_frame(symbolizer *s, const cpyshim_raw_frame *frame)
 {
     for (size_t i = (size_t)mix_frame(0, frame->handle, frame->offset);; i++) {
         known_frame *slot = &s->frames[i & (s->slots - 1)];
@@ -105,7 +105,7 @@ probe_frame(symbolizer *s, const cpyshim_raw_frame *frame)
 }
 
 static uint32_t *
-probe_symbol(symbolizer *s, const cpyshim_symbol *symbol)
+slot_for_symbol(symbolizer *s, const cpyshim_symbol *symbol)
 {
     uint64_t hash = (uint64_t)PyObject_Hash(symbol->name) * 31
                     + (uint64_t)PyObject_Hash(symbol->filename);
@@ -139,11 +139,11 @@ grow_tables(symbolizer *s)
         s->table->symbols = symbols;
         for (size_t i = 0; i < old.slots; i++) {
             if (old.frames[i].frame != NULL) {
-                *probe_frame(s, old.frames[i].frame) = old.frames[i];
+                *slot_for_frame(s, old.frames[i].frame) = old.frames[i];
             }
         }
         for (size_t i = 0; i < s->table->symbol_count; i++) {
-            *probe_symbol(s, &symbols[i]) = (uint32_t)i + 1;
+            *slot_for_symbol(s, &symbols[i]) = (uint32_t)i + 1;
         }
     }
     PyMem_Free(old.frames);
@@ -161,12 +161,12 @@ index_frame(symbolizer *s, const cpyshim_raw_frame *frame, uint32_t *index)
     if (s->used == s->slots / 2 && grow_tables(s) < 0) {
         return -1;
     }
-    known_frame *known = probe_frame(s, frame);
+    known_frame *known = slot_for_frame(s, frame);
     if (known->frame == NULL) {
         cpyshim_symbol symbol = {0};
         uint32_t *slot = describe_frame(frame, &symbol) < 0
                              ? NULL
-                             : probe_symbol(s, &symbol);
+                             : slot_for_symbol(s, &symbol);
         if (slot != NULL && *slot == 0) {
             s->table->symbols[s->table->symbol_count++] = symbol;
             *slot = (uint32_t)s->table->symbol_count;

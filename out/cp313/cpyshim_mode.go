@@ -46,6 +46,9 @@ func (g *GuardedCode) build(s *session) *C.PyObject {
 // NewMode returns a mode with a callback. It is a backend of its own: its
 // entries match under no other.
 func NewMode(callback Callback) (Mode, error) {
+	if callback == nil {
+		return Off, errors.New("cpyshim: nil callback")
+	}
 	object, err := NewObject(Func(func(args ...*Object) (any, error) {
 		answer, err := callback(&Miss{args[0]})
 		switch {

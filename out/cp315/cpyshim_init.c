@@ -175,7 +175,7 @@ start_runtime(void)
 int
 cpyshim_init(void)
 {
-    if (cpyshim_check_interpreter() < 0 || cpyshim_detect_jit() < 0) {
+    if (cpyshim_check_interpreter() < 0) {
         return -1;
     }
     return start_runtime();

@@ -131,9 +131,9 @@ func TestVirtualEnvironmentsShimsAndSpaces(t *testing.T) {
 	harness.Write(t, filepath.Join(sh.Dir, "json.py"), "raise SystemExit('the working folder was imported')")
 	shim := harness.Write(t, filepath.Join(sh.Dir, "my shims", "python"), "#!/bin/sh\necho hello\nexec '"+sh.Dir+"/my env/bin/python' \"$@\"\n")
 	sh.Run("cpyshim", "verify", "-python", shim)
-	sh.Run("cpyshim", "build", "-python", "my env/bin/python", "-o", "my modules", "-prefix", "acme", "-parts", "traceback")
+	sh.Run("cpyshim", "build", "-python", "my env/bin/python", "-o", "my modules", "-prefix", "py", "-parts", "traceback")
 	sh.Dir = filepath.Join(sh.Dir, "my modules")
-	harness.Contains(t, sh.Run(shim, "-c", "import acme; print(len(acme.capture()), hasattr(acme, 'reset'))"), "1 False")
+	harness.Contains(t, sh.Run(shim, "-c", "import py; print(len(py.capture()), hasattr(py, 'reset'))"), "1 False")
 }
 
 // pretending returns an interpreter that runs Python source before its own -c.
@@ -150,13 +150,15 @@ func TestWhatIsMissingIsNamedWithItsCure(t *testing.T) {
 		{"verify", py.Path, "CC=no-such-cc", `cannot find a C compiler \(tried no-such-cc\); install gcc or clang`},
 		{"verify", py.Path, "CFLAGS=-fno-such-flag", "check CC, CFLAGS"},
 		{"verify", "true", "", "did not answer as a Python"},
+		{"build -o .", pretending(t, py, fmt.Sprintf("sysconfig.get_paths = lambda *_, real=sysconfig.get_paths: {**real(*_), 'include': %q, 'platinclude': %[1]q}",
+			filepath.Dir(harness.Write(t, filepath.Join(t.TempDir(), "Python.h"), "")))), "", `is not supported.*use CPython 3\.11 or later`},
 		{"env", "false", "", "does not run"},
 		{"test", pretending(t, py, "platform.python_implementation = lambda: 'PyPy'"), "", "is PyPy.*give a CPython"},
 		{"verify", pretending(t, py, "sysconfig.get_config_vars(); sys.version_info = (3, 40)"), "", `is not supported.*3\.11.*cpyshim draft`},
 		{"draft", pretending(t, py, "sysconfig.get_config_vars().update(installed_base='/none', installed_platbase='/none')"), "", `no C headers.*python3\.\d+-dev`},
 		{"env", pretending(t, py, "sysconfig.get_config_vars()['LDVERSION'] = '0'"), "", "no shared libpython.*--enable-shared"},
 	} {
-		out := harness.NewShell(t, strings.Fields(c.env)...).Expect(2, "cpyshim", c.command, "-python", c.python)
+		out := harness.NewShell(t, strings.Fields(c.env)...).Expect(2, "cpyshim", append(strings.Fields(c.command), "-python", c.python)...)
 		if !regexp.MustCompile(c.want).MatchString(out) {
 			t.Errorf("want %q in %q", c.want, out)
 		}

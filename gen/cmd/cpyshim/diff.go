@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,10 +92,13 @@ func (s *side) fill(other *side, options gen.Options) (err error) {
 	return err
 }
 
+// The banner, and a Go file's build constraint.
+var labelRE = regexp.MustCompile(`\A.*\n(\n//go:build .*\n)?`)
+
 func diffFiles(a, b *side, stat bool, out *output) error {
 	names := slices.Concat(slices.Collect(maps.Keys(a.files)), slices.Collect(maps.Keys(b.files)))
 	slices.Sort(names)
-	var changed, insertions, deletions int
+	var changed, relabelled, insertions, deletions int
 	for _, name := range slices.Compact(names) {
 		text := diff.Diff(path.Join(a.label, name), a.files[name], path.Join(b.label, name), b.files[name])
 		if len(text) == 0 {
@@ -103,14 +107,20 @@ func diffFiles(a, b *side, stat bool, out *output) error {
 		// The header has one line of each sign.
 		plus, minus := bytes.Count(text, []byte("\n+"))-1, bytes.Count(text, []byte("\n-"))-1
 		changed, insertions, deletions = changed+1, insertions+plus, deletions+minus
-		if stat {
-			out.printf("%-32s +%d -%d\n", name, plus, minus)
-		} else {
+		switch {
+		case !stat:
 			out.printf("%s", text)
+		case bytes.Equal(labelRE.ReplaceAll(a.files[name], nil), labelRE.ReplaceAll(b.files[name], nil)):
+			relabelled++
+		default:
+			out.printf("%-32s +%d -%d\n", name, plus, minus)
 		}
 	}
 	if changed == 0 {
 		return nil
+	}
+	if relabelled > 0 {
+		out.printf("(and %d that differ only in the banner or build tag)\n", relabelled)
 	}
 	if stat {
 		out.printf("%d files changed, %d insertions, %d deletions\n", changed, insertions, deletions)

@@ -20,10 +20,6 @@ var envCommand = command{
 			if err != nil {
 				return err
 			}
-			// A newer Python may have a spec of the user's; one with no such frames cannot.
-			if _, err := py.Spec(); err != nil && py.FindHeader(python.FramePattern) == "" {
-				return err
-			}
 			ldflags, err := py.LDFlags()
 			if err = errors.Join(py.RequireHeaders(), err); err != nil {
 				return err

@@ -55,13 +55,13 @@ func findToolchain(name string, args []string, pick func(*python.Interpreter) (*
 	var t toolchain
 	var pyErr, specErr, ccErr error
 	t.py, pyErr = python.Inspect(name)
+	if pyErr == nil {
+		pyErr = t.py.RequireHeaders()
+	}
 	if len(args) > 0 {
 		t.spec, specErr = spec.Load(args[0])
 	} else if pyErr == nil {
 		t.spec, specErr = pick(t.py)
-	}
-	if pyErr == nil {
-		pyErr = t.py.RequireHeaders()
 	}
 	t.compiler, ccErr = cc.FromEnvironment()
 	return t, errors.Join(specErr, pyErr, ccErr)

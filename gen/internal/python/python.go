@@ -75,7 +75,7 @@ func (py *Interpreter) Spec() (*spec.Spec, error) {
 	if !py.Target.Builtin() {
 		return nil, fmt.Errorf(`%s is not supported: the built-in targets are %s; use one of those, `+
 			`or start a spec for a newer Python with "cpyshim draft"`,
-			py, strings.Trim(fmt.Sprint(spec.Builtins()), "[]"))
+			py, builtinNames())
 	}
 	return spec.Load(string(py.Target))
 }
@@ -84,9 +84,6 @@ func (py *Interpreter) Spec() (*spec.Spec, error) {
 func (py *Interpreter) Header(name string) string {
 	return firstExisting(py.IncludeDirs, name)
 }
-
-// FramePattern matches the header that has the interpreter frame.
-const FramePattern = `define _PyInterpreterFrame_LASTI`
 
 // FindHeader returns the first internal header that matches a pattern, or "".
 func (py *Interpreter) FindHeader(pattern string) string {
@@ -101,16 +98,20 @@ func (py *Interpreter) FindHeader(pattern string) string {
 	return ""
 }
 
-// RequireHeaders fails unless the public and internal headers are installed.
+// RequireHeaders fails unless the headers that describe frames are installed.
 func (py *Interpreter) RequireHeaders() error {
-	for _, name := range []string{"Python.h", "internal"} {
-		if py.Header(name) == "" {
-			return fmt.Errorf("%s has no C headers: %s is not in %s; install its development package, such as python%s-dev",
-				py, name, strings.Join(py.IncludeDirs, " or "), py.Target.Series())
-		}
+	switch {
+	case py.Header("Python.h") == "":
+		return fmt.Errorf("%s has no C headers: Python.h is not in %s; install its development package, such as python%s-dev",
+			py, strings.Join(py.IncludeDirs, " or "), py.Target.Series())
+	case py.Header("internal/pycore_frame.h") == "":
+		return fmt.Errorf("%s is not supported: it has no internal/pycore_frame.h; use CPython 3.11 or later (the built-in targets are %s)",
+			py, builtinNames())
 	}
 	return nil
 }
+
+func builtinNames() string { return strings.Trim(fmt.Sprint(spec.Builtins()), "[]") }
 
 // CFlags returns the flags that compile C against the interpreter.
 func (py *Interpreter) CFlags() []string {

@@ -41,6 +41,7 @@ func New(files fs.FS, options Options) (*Renderer, error) {
 	})
 	// Renaming before parsing leaves the text that comes from a spec alone.
 	rename := strings.NewReplacer("cpyshim", options.Prefix, "CPYSHIM", strings.ToUpper(options.Prefix))
+	var sources strings.Builder
 	err := fs.WalkDir(files, ".", func(file string, _ fs.DirEntry, err error) error {
 		ext := path.Ext(file)
 		if err != nil || ext != ".tmpl" && ext != ".part" || !r.chosen(path.Dir(file)) {
@@ -50,6 +51,7 @@ func New(files fs.FS, options Options) (*Renderer, error) {
 		if err != nil {
 			return err
 		}
+		sources.Write(text)
 		name := rename.Replace(strings.TrimSuffix(file, ext))
 		if ext == ".tmpl" {
 			r.outputs = append(r.outputs, name)
@@ -57,7 +59,10 @@ func New(files fs.FS, options Options) (*Renderer, error) {
 		_, err = r.templates.New(name).Parse(rename.Replace(string(text)))
 		return err
 	})
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	return r, checkPrefix(options.Prefix, rename, sources.String())
 }
 
 // chosen reports whether the templates in a folder are wanted.

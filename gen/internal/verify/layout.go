@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/cpyshim/cpyshim/gen/internal/python"
 )
 
 // A member is a field as the compiler sees it.
@@ -43,9 +41,9 @@ func (v *verifier) readLayouts() (layouts, error) {
 	if err != nil || found[v.spec.Frame.Key] != nil {
 		return found, err
 	}
-	header := v.py.FindHeader(python.FramePattern)
+	header := v.py.FindHeader(`define _PyInterpreterFrame_LASTI`)
 	if header == "" || slices.Contains(v.headers, header) {
-		return nil, fmt.Errorf("%s is not supported: its headers define no _PyInterpreterFrame; use CPython 3.11 or later", v.py)
+		return nil, fmt.Errorf("%s is not supported: its headers define no _PyInterpreterFrame", v.py)
 	}
 	v.add(UnlistedHeader, "includes", header, "", v.spec.Frame.Pos,
 		"no header in includes defines _PyInterpreterFrame; add %s", header)

@@ -87,6 +87,7 @@ func TestPoliciesLimitsAndRunOnly(t *testing.T) {
 	check(py.SetPolicy(codeOf(f), py.PolicySkip, py.PolicyDefault))
 	equal(t, under(mode, 1), int64(0))
 	failsWith(t, py.SetPolicy(codeOf(f), 7, 0), "not a policy")
+	failsWith(t, errorOf(py.NewMode(nil)), "nil callback")
 	failsWith(t, py.SetCacheLimit(-1, py.DefaultCompileLimit), "negative")
 	failsWith(t, errorOf(py.SetMode(py.ModeOf(eval("3")))), "TypeError")
 }

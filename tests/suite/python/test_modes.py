@@ -73,6 +73,7 @@ class ModeTest(TestCase):
         self.assertEqual(Holder().method(6, k=2), 3)
         self.assertRaises(ZeroDivisionError, Holder().method, 1, 0)
         self.assertEqual(recorder, ["method", "method"])
+        self.assertEqual(Holder.method.__code__.co_name, "method")
         self.assertEqual(Holder.method.__doc__, "The docstring.")
         self.assertEqual(str(inspect.signature(Holder().method)), "(a, k=1)")
         self.assert_balanced(lambda: cpyshim.eval_frame(None)(Holder)(), Holder, times=500)

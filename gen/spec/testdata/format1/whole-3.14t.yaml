@@ -96,6 +96,7 @@ strategies:
   clear_and_pop: exported
   frame_disposal: evaluator
   generator_code: kept
+  jit: optional
   locals: proxy
   opcode_tables: compiled
   c_recursion: uncounted
