@@ -131,7 +131,7 @@ func TestEveryChoiceHasATemplateAndNoneTestsAVersion(t *testing.T) {
 
 func TestPrefixThatMakesANameInUseIsRefused(t *testing.T) {
 	for prefix, clash := range map[string]string{
-		"atomic": "atomic_init", "from": "FROM_PYTHON", "destroy": "destroy_traceback",
+		"atomic": "atomic_init", "from": "FROM_NATIVE", "destroy": "destroy_traceback",
 		"py": "", "probe": "", "capture": "", "frame": "", "cpyshim_v2": "",
 	} {
 		_, err := Generate(builtins()[:1], Options{Prefix: prefix})

@@ -106,3 +106,21 @@ func TestEveryTargetHasTheSameAPI(t *testing.T) {
 		}
 	})
 }
+
+// Threads that hold the GIL attach at once, and Stop refuses what it did not start.
+func TestAttachToARunningPython(t *testing.T) {
+	t.Parallel()
+	py := harness.Python(t, "3.11")
+	sh, linkable := harness.Shell{T: t, Dir: harness.Path()}.WithCgo(py)
+	if !linkable {
+		harness.Skip(t, py.Path+" has no libpython")
+	}
+	library := filepath.Join(t.TempDir(), "attach.so")
+	sh.Run("go", "build", "-tags", "cp311", "-buildmode=c-shared", "-o", library, "./tests/bindings/testdata/attach")
+	harness.Contains(t, sh.Run("timeout", "60", py.Path, "-S", "-c", `
+import ctypes, sys, threading
+join, joined = ctypes.PyDLL(sys.argv[1]).join, []
+threads = [threading.Thread(target=lambda: joined.append(join())) for _ in range(3)]
+[t.start() for t in threads], [t.join() for t in threads]
+print(sorted(joined))`, library), "[0, 0, 0, True, True, True]")
+}
